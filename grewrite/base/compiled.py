@@ -1,0 +1,148 @@
+"""Hot loops, written once: interpreted at first, and compiled by numba when that would pay.
+
+A kernel takes numbers and numpy arrays, and allocates nothing. Interpreted, it sees each array as a
+memoryview, whose items are plain ints and several times quicker to reach than numpy's.
+"""
+
+import os
+import sys
+import threading
+import time
+import zlib
+from collections.abc import Callable, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+
+from grewrite.base.files import cache_folder
+
+Buffer = Any  # an array inside a kernel
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
+_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}  # no reference counts, no zero checks
+_lock = threading.Lock()
+_helpers: list[Callable[..., Any]] = []
+
+
+class Policy:
+    """When to stop interpreting: once it has cost about as much as the alternative."""
+
+    mode = os.environ.get("GREWRITE_COMPILE", "auto")  # or "always", "never"
+    load_seconds = 0.05  # below the true cost, since a program that asks once tends to ask again
+    compile_seconds = 1.5
+    spent = 0.0
+    numba_ready = False
+
+
+class Kernel:
+    def __init__(self, source: Callable[..., Any]) -> None:
+        self.source = source
+        self.compiled: Callable[..., Any] | None = None
+        self._spent = 0.0
+        self._cached: bool | None = None
+
+    def __call__(self, work: float, *arguments: Any) -> Any:
+        """Run the loop. `work` estimates the steps that it will take."""
+        if self.will_compile(work):
+            return (self.compiled or self._compile(arguments))(*arguments)
+        start = time.perf_counter()
+        result = self.source(*[memoryview(a) if type(a) is np.ndarray else a for a in arguments])
+        elapsed = time.perf_counter() - start
+        self._spent += elapsed
+        Policy.spent += elapsed
+        return result
+
+    def will_compile(self, work: float) -> bool:
+        if Policy.mode != "auto":
+            return Policy.mode != "never"
+        if self.compiled:
+            return True
+        coming = work * STEP_SECONDS
+        if Policy.spent + coming < Policy.load_seconds and not Policy.numba_ready:
+            return False
+        if self._cached is None:
+            self._cached = os.path.isdir(self._folder())
+        # Kernels work in teams, so one that has done a fair part of the work is compiled with the rest.
+        fair_part = self._spent + coming > Policy.compile_seconds / 50
+        return self._cached or (fair_part and Policy.spent + coming > Policy.compile_seconds)
+
+    def _folder(self) -> str:
+        """Named after the sources: numba itself would miss a change to a helper's file."""
+        stamps = [(path, os.stat(path).st_mtime_ns) for path in (self.source.__code__.co_filename, __file__)]
+        version = zlib.crc32(repr((stamps, sys.version)).encode())
+        return os.path.join(cache_folder(), "loops", f"{self.source.__name__}-{version:08x}")
+
+    def _compile(self, arguments: Sequence[Any]) -> Callable[..., Any]:
+        with _lock:
+            if not self.compiled:
+                numba = _prepared_numba()
+                signature = tuple(map(numba.typeof, arguments))
+                try:
+                    loop = self._cached_dispatcher(numba)
+                    loop.compile(signature)
+                except Exception:  # a damaged or read-only cache fails in any number of ways
+                    import shutil
+
+                    shutil.rmtree(self._folder(), ignore_errors=True)
+                    loop = numba.njit(nogil=True, **_OPTIONS)(self.source)
+                    loop.compile(signature)
+                self.compiled = loop
+            return self.compiled
+
+    def _cached_dispatcher(self, numba: Any) -> Any:
+        os.makedirs(self._folder(), mode=0o700, exist_ok=True)
+        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, self._folder()
+        try:
+            return numba.njit(nogil=True, cache=True, **_OPTIONS)(self.source)
+        finally:
+            numba.config.CACHE_DIR = theirs
+
+
+def helper(function: _Function) -> _Function:
+    """Mark a function that kernels of the same file call."""
+    _helpers.append(function)
+    return function
+
+
+def lowest_bit(word: int) -> int:
+    """The position of the lowest set bit; one instruction when compiled."""
+    return (word & -word).bit_length() - 1
+
+
+def _prepared_numba() -> Any:
+    import numba
+    from numba.cpython.unsafe.numbers import trailing_zeros
+    from numba.extending import overload, register_jitable
+
+    if not Policy.numba_ready:
+        overload(lowest_bit, jit_options=_OPTIONS)(lambda word: lambda word: np.int64(trailing_zeros(word)))
+        Policy.numba_ready = True
+    while _helpers:
+        register_jitable(forceinline=True, **_OPTIONS)(_helpers.pop())
+    return numba
+
+
+def cores() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(available or 1, 8)
+
+
+def in_parallel(job: Callable[[int], None], count: int) -> None:
+    """Run job(0) to job(count - 1), each on a thread of its own."""
+    failures: list[BaseException] = []
+
+    def guarded(number: int) -> None:
+        try:
+            job(number)
+        except BaseException as failure:
+            failures.append(failure)
+
+    others = [threading.Thread(target=guarded, args=(number,), daemon=True) for number in range(1, count)]
+    for thread in others:
+        thread.start()
+    job(0)
+    for thread in others:
+        thread.join()
+    if failures:
+        raise failures[0]

@@ -1,0 +1,89 @@
+"""Reading text, writing whole files or nothing, and the user's cache folder."""
+
+import os
+import sys
+from collections.abc import Iterable
+from typing import BinaryIO
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError, Source, code, did_you_mean
+
+FilePath = str | os.PathLike[str]
+
+
+def source_of(name: str, text: str) -> Source:
+    """Text as every parser wants it: no byte order mark, and line feeds only."""
+    return Source(name, text.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n"))
+
+
+def read_stream(name: str, stream: BinaryIO) -> Source:
+    pieces, size = [], 0
+    while piece := stream.read(4 * limits.MEGABYTE):
+        size += len(piece)
+        limits.FILE_SIZE.check(size, f"{code(name)} holds at least")
+        pieces.append(piece)
+    data = b"".join(pieces)
+    advice = "save it as plain text in UTF-8"
+    if b"\0" in data:
+        raise GrewriteError(f"{code(name)} is binary, or text in UTF-16", help=advice)
+    try:
+        return source_of(name, data.decode())
+    except UnicodeDecodeError as error:
+        before = source_of(name, data[: error.start].decode())
+        place = Source(name, before.text + "\ufffd").span(len(before.text))
+        raise GrewriteError(f"{code(name)} is not UTF-8 text", place, advice) from None
+
+
+def read_source(path: FilePath) -> Source:
+    name = os.fspath(path)
+    try:
+        with open(name, "rb") as stream:
+            limits.FILE_SIZE.check(os.fstat(stream.fileno()).st_size, f"{code(name)} holds")
+            return read_stream(name, stream)
+    except FileNotFoundError:
+        folder, base = os.path.split(name)
+        siblings = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []
+        raise GrewriteError(f"there is no file `{name}`", help=did_you_mean(base, siblings)) from None
+    except (OSError, ValueError) as error:
+        raise GrewriteError(f"cannot read `{name}`: {reason(error)}") from None
+
+
+def write_atomically(path: FilePath, pieces: Iterable[str | bytes]) -> None:
+    """Stream the pieces to a file that appears whole, or stays as it was."""
+    encoded = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
+    try:
+        if os.path.exists(path) and not os.path.isfile(path):
+            # A pipe or a device must be written to, not replaced.
+            with open(path, "wb") as stream:
+                stream.writelines(encoded)
+        else:
+            _replace(os.path.realpath(path), encoded)
+    except (OSError, ValueError) as error:
+        raise GrewriteError(f"cannot write `{os.fspath(path)}`: {reason(error)}") from None
+
+
+def _replace(target: str, pieces: Iterable[bytes]) -> None:
+    draft = os.path.join(os.path.dirname(target), f".grewrite-{os.urandom(6).hex()}.part")
+    try:
+        with open(draft, "xb") as stream:
+            if os.path.exists(target):
+                os.chmod(draft, os.stat(target).st_mode)
+            stream.writelines(pieces)
+            stream.flush()
+            os.fsync(stream.fileno())
+        os.replace(draft, target)
+    finally:
+        if os.path.exists(draft):
+            os.remove(draft)
+
+
+def reason(error: Exception) -> str:
+    return (getattr(error, "strerror", None) or str(error)).lower()
+
+
+def cache_folder() -> str:
+    """Where parser tables and compiled loops are kept. It may be missing or read-only."""
+    if chosen := os.environ.get("GREWRITE_CACHE_DIR"):
+        return chosen
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    return os.path.join(base or os.path.expanduser("~/.cache"), "grewrite")

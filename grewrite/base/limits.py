@@ -1,0 +1,44 @@
+"""The stated limits. Each is raised through an environment variable."""
+
+import os
+from typing import NamedTuple
+
+from grewrite.base.errors import GrewriteError, LimitError, Span, code
+
+MEGABYTE = 1 << 20
+
+
+class Limit(NamedTuple):
+    variable: str
+    default: int
+    unit: str
+    scale: int = 1
+
+    @property
+    def value(self) -> int:
+        setting = os.environ.get(self.variable)
+        if not setting:
+            return self.default * self.scale
+        if not (setting.isdecimal() and len(setting) < 13):
+            raise GrewriteError(f"{self.variable} must be a whole number, not {code(setting)}")
+        return int(setting) * self.scale
+
+    def check(self, amount: float, what: str, span: Span | None = None) -> None:
+        """Refuse an amount past the limit. `what` leads up to the amount: "the result would take"."""
+        if amount > self.value:
+            raise self.refusal(amount, what, span)
+
+    def refusal(self, amount: float, what: str, span: Span | None = None) -> LimitError:
+        needed = -int(-amount // self.scale)
+        return LimitError(
+            f"{what} {needed:,} {self.unit}, and the limit is {self.value // self.scale:,}",
+            span,
+            f"to allow it, set the environment variable {self.variable} to {needed} or more",
+        )
+
+
+MEMORY = Limit("GREWRITE_MAX_MEMORY_MB", 2048, "MB", MEGABYTE)
+FILE_SIZE = Limit("GREWRITE_MAX_FILE_MB", 256, "MB", MEGABYTE)
+NESTING = Limit("GREWRITE_MAX_NESTING", 100, "levels")
+LOAD_DEPTH = Limit("GREWRITE_MAX_LOAD_DEPTH", 32, "files deep")
+TRANSFORM_SIZE = Limit("GREWRITE_MAX_RULES", 5000, "rules and steps")

@@ -1,0 +1,1 @@
+"""Rules to results: check, plan, run. It knows no statistics."""

@@ -1,0 +1,1 @@
+"""The operator for any rule: incremental rounds over indexed facts."""

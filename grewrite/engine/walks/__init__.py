@@ -1,0 +1,1 @@
+"""The operator for associative V-completions: reachability, with no closure built."""

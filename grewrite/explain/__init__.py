@@ -1,0 +1,1 @@
+"""Why a result is what it is: proofs, traces, plans and counterexamples."""

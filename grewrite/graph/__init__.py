@@ -1,0 +1,1 @@
+"""Graphs as data: nodes, edges and what is attached to them."""

@@ -1,0 +1,48 @@
+"""The kinds of graph. A kind says how the edges, and the missing ones, are to be read."""
+
+from typing import Literal, NamedTuple
+
+from grewrite.base.errors import GrewriteError, code, did_you_mean, listed
+
+Criterion = Literal["m", "extension", "lwf", "amp", "none"]
+
+
+class Kind(NamedTuple):
+    title: str
+    marks: str  # the edges that it may have
+    criterion: Criterion = "m"  # of separation
+
+
+ANY = "-> <-> --"
+UNSTATED = ("dag", "admg", "mixed")  # what a graph is called, by its edges, if nothing is said
+
+KINDS = {
+    "dag": Kind("DAG", "->"),
+    "admg": Kind("ADMG", "-> <->"),
+    "mixed": Kind("mixed graph", ANY),
+    "covariance": Kind("covariance graph", "<->"),
+    "concentration": Kind("concentration graph", "--"),
+    "regression": Kind("regression graph", "->", "none"),
+    "blockcon": Kind("blocked-concentration graph", "->", "none"),
+    "ancestor": Kind("ancestor graph", ANY),
+    "moral": Kind("moral graph", "--"),
+    "summary": Kind("summary graph", ANY),
+    "ribbonless": Kind("ribbonless graph", ANY),
+    "mag": Kind("maximal ancestral graph", ANY),
+    "essential": Kind("essential graph", "-> --", "extension"),
+    "pdag": Kind("partly directed graph", "-> --", "extension"),
+    "lwf": Kind("LWF chain graph", "-> --", "lwf"),
+    "amp": Kind("AMP chain graph", "-> --", "amp"),
+    "mrg": Kind("multivariate regression chain graph", "-> <->"),
+}
+
+
+def kind_named(name: str) -> Kind:
+    """A known kind, or what can be said of one that a user's transform made up."""
+    return KINDS.get(name) or Kind(f"{name} graph", ANY)
+
+
+def require_known(name: str) -> None:
+    if name not in KINDS:
+        advice = did_you_mean(name, KINDS) or f"the kinds are {listed(KINDS, len(KINDS))}"
+        raise GrewriteError(f"there is no kind of graph called {code(name)}", help=advice)

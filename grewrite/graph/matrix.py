@@ -1,0 +1,87 @@
+"""A matrix whose rows and columns have names."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.base.text import display_width, spelled
+from grewrite.graph.nodes import Label, Nodes
+from grewrite.graph.results import Report
+
+
+class Matrix(Report):
+    """`matrix["Y", "X"]` is an entry, and `matrix.values` the numpy array."""
+
+    def __init__(
+        self, rows: Sequence[Label], columns: Sequence[Label], values: NDArray[Any], title: str = ""
+    ) -> None:
+        self._rows, self._columns = Nodes(rows), Nodes(columns)
+        self.rows, self.columns = self._rows.labels, self._columns.labels
+        self.values, self.title = values, title
+
+    def __getitem__(self, cell: tuple[Label, Label]) -> Any:
+        return self.values.item(self._rows.id(cell[0]), self._columns.id(cell[1]))
+
+    def __array__(self, dtype: Any = None, copy: bool | None = None) -> NDArray[Any]:
+        return np.array(self.values, dtype, copy=copy)
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, Matrix):
+            return NotImplemented
+        if set(self.rows) != set(other.rows) or set(self.columns) != set(other.columns):
+            return False
+        theirs = other.values[np.ix_(other._rows.ids(self.rows), other._columns.ids(self.columns))]
+        if "f" in (self.values.dtype.kind, theirs.dtype.kind) and object not in (
+            self.values.dtype,
+            theirs.dtype,
+        ):
+            return bool(np.allclose(self.values, theirs, rtol=1e-9, atol=0))
+        return bool(np.array_equal(self.values, theirs))
+
+    def __repr__(self) -> str:
+        return f"<{self.title or 'matrix'}: {len(self.rows)} x {len(self.columns)}>"
+
+    def cells(self, row: int) -> list[str]:
+        """One row's entries as text."""
+        entries = self.values[row].tolist()
+        return list(map("{:.6g}".format if self.values.dtype.kind == "f" else str, entries))
+
+    def lines(self) -> Iterator[str]:
+        if self.title:
+            yield self.title
+        names, header = list(map(spelled, self.rows)), list(map(spelled, self.columns))
+        margin = max(map(display_width, names), default=0)
+        widths = np.array(list(map(display_width, header)), int)
+        for row in range(len(names)):
+            widths = np.maximum(widths, list(map(len, self.cells(row))))
+        sizes = (widths.astype(int) + 2).tolist()
+        yield " " * margin + "".join(
+            " " * (w - display_width(h)) + h for h, w in zip(header, sizes, strict=True)
+        )
+        for row, name in enumerate(names):
+            yield (
+                name + " " * (margin - display_width(name)) + "".join(map(str.rjust, self.cells(row), sizes))
+            )
+
+    def data(self) -> dict[str, Any]:
+        exact = self.values.dtype == object
+        return {
+            "rows": list(map(str, self.rows)),
+            "columns": list(map(str, self.columns)),
+            "values": [self.cells(row) for row in range(len(self.rows))] if exact else self.values.tolist(),
+        }
+
+    def _repr_html_(self) -> str | None:
+        from html import escape
+
+        if max(self.values.shape) > 100:
+            return None
+
+        def tagged(tag: str, texts: Sequence[object]) -> str:
+            return "".join(f"<{tag}>{escape(str(text))}</{tag}>" for text in texts)
+
+        rows = [tagged("th", ["", *self.columns])]
+        rows += [tagged("th", [name]) + tagged("td", self.cells(row)) for row, name in enumerate(self.rows)]
+        return f"<table>{tagged('caption', [self.title])}{''.join(f'<tr>{row}</tr>' for row in rows)}</table>"

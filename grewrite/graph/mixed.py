@@ -1,0 +1,135 @@
+"""An immutable graph with arrows, dashed edges and full lines, and what is attached to it."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import repeat
+from typing import Any, NamedTuple, NoReturn, Self, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.base import limits
+from grewrite.base.text import counted
+from grewrite.graph.edges import ARROW, DASHED, LINE, MARKS, Edges
+from grewrite.graph.kinds import kind_named
+from grewrite.graph.nodes import Label, Nodes
+
+Edge = tuple[Label, str, Label]
+ROLES = ("latent", "selected", "exposure", "outcome")
+_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+
+
+class FrozenDict(dict[_Key, _Value]):
+    """A read-only mapping that can be pickled, which MappingProxyType cannot."""
+
+    def _refuse(self, *_: Any, **__: Any) -> NoReturn:
+        raise TypeError("a graph cannot be changed")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return FrozenDict, (dict(self),)
+
+
+class Details(NamedTuple):
+    """Everything about a graph beyond its nodes and edges."""
+
+    kind: str | None = None  # None if nobody has said how to read the graph
+    given: tuple[Label, ...] = ()  # conditioned on; only `reg` and `blockcon` keep these as nodes
+    blocks: tuple[tuple[Label, ...], ...] = ()  # of a chain or regression graph, past first
+    latent: tuple[Label, ...] = ()
+    selected: tuple[Label, ...] = ()
+    exposure: tuple[Label, ...] = ()
+    outcome: tuple[Label, ...] = ()
+    positions: Mapping[Label, tuple[float, float]] = FrozenDict()  # x grows rightwards, y downwards
+    coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
+    variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
+
+
+class Origin(NamedTuple):
+    """How a result came about, so that it can be explained and drawn against its model."""
+
+    model: "MixedGraph"
+    recipe: Any = None  # the transform and its sets, if one transform made the result
+
+
+class MixedGraph:
+    """The data of a graph. `grewrite.Graph` adds the queries."""
+
+    node_table: Nodes
+    edge_table: Edges
+    details: Details
+    origin: Origin | None
+
+    def __init__(
+        self, nodes: Nodes, edges: Edges, details: Details | None = None, origin: Origin | None = None
+    ) -> None:
+        vars(self).update(node_table=nodes, edge_table=edges, details=details or Details(), origin=origin)
+
+    def __setattr__(self, name: str, value: object) -> NoReturn:
+        raise AttributeError("a graph cannot be changed")
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.node_table, self.edge_table, self.details, self.origin)
+
+    @property
+    def nodes(self) -> tuple[Label, ...]:
+        """The labels, in order of first appearance."""
+        return self.node_table.labels
+
+    @property
+    def edge_count(self) -> int:
+        return self.edge_table.count
+
+    @property
+    def given(self) -> tuple[Label, ...]:
+        """The nodes that were conditioned on to get this graph."""
+        return self.details.given
+
+    @property
+    def kind(self) -> str:
+        """How the graph is read: "dag", "covariance", "essential" and so on."""
+        if self.details.kind:
+            return self.details.kind
+        return "mixed" if self.edge_table.has(LINE) else "admg" if self.edge_table.has(DASHED) else "dag"
+
+    @cached_property
+    def memo(self) -> dict[object, Any]:
+        """Facts about this graph that queries work out once: never answers."""
+        return {}
+
+    def edges(self) -> Iterator[Edge]:
+        """Triples such as ("X", "->", "Y"): arrows, then `<->`, then `--`, each in the order of the nodes."""
+        named = self.node_table.named
+        for kind, first, second in self.edge_table.chunks():
+            yield from zip(named(first), repeat(MARKS[kind]), named(second))
+
+    def edge_matrix(self) -> NDArray[np.uint8]:
+        """E[i, j] is 1 if i = j, or j -> i, or a dashed edge or a line joins them."""
+        size = len(self.node_table)
+        limits.MEMORY.check(size * size, f"a matrix of {size:,} nodes would take")
+        matrix = np.eye(size, dtype=np.uint8)
+        for kind, first, second in self.edge_table.chunks():
+            matrix[second, first] = 1
+            if kind != ARROW:
+                matrix[first, second] = 1
+        return matrix
+
+    def with_details(self, **changes: Any) -> Self:
+        return type(self)(self.node_table, self.edge_table, self.details._replace(**changes), self.origin)
+
+    def __eq__(self, other: object) -> bool:
+        """The same nodes and edges, in any order. Kinds, roles and numbers are not compared."""
+        if not isinstance(other, MixedGraph):
+            return NotImplemented
+        if self.edge_count != other.edge_count or set(self.nodes) != set(other.nodes):
+            return False
+        renumbered = other.edge_table.renumbered(self.node_table.ids(other.nodes), len(self.nodes))
+        return self.edge_table.same_as(renumbered)
+
+    def __hash__(self) -> int:
+        return hash((frozenset(self.nodes), self.edge_count))
+
+    def __repr__(self) -> str:
+        sizes = f"{counted(len(self.node_table), 'node')}, {counted(self.edge_count, 'edge')}"
+        return f"<{kind_named(self.kind).title}: {sizes}>"

@@ -1,0 +1,101 @@
+"""Labels and the numbers that the engine knows them by."""
+
+from collections.abc import Iterable
+from functools import cached_property
+from operator import itemgetter
+from struct import pack
+from typing import Any
+
+import numpy as np
+
+from grewrite.base.errors import GrewriteError, code, did_you_mean
+from grewrite.graph.pairs import Ids
+
+Label = str | int
+Labels = Label | Iterable[Label]
+"""One node or several. A string is one node, never its letters."""
+
+
+def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
+    if isinstance(labels, list | tuple):
+        return labels
+    if labels is None:
+        return ()
+    if isinstance(labels, np.ndarray):
+        return labels.reshape(-1).tolist()  # type: ignore[no-any-return]
+    return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+
+
+class Nodes:
+    """Distinct labels in order."""
+
+    def __init__(self, labels: Iterable[Label]) -> None:
+        self.labels = tuple(labels)
+
+    def __len__(self) -> int:
+        return len(self.labels)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Nodes, (self.labels,)
+
+    @cached_property
+    def index(self) -> dict[Label, int]:
+        return dict(zip(self.labels, range(len(self)), strict=True))
+
+    @cached_property
+    def by_name(self) -> dict[str, int]:
+        """Scripts and files spell the label 7 as a name."""
+        if set(map(type, self.labels)) <= {str}:
+            return self.index  # type: ignore[return-value]
+        return dict(zip(map(str, self.labels), range(len(self)), strict=True))
+
+    @cached_property
+    def _array(self) -> Any:
+        return np.fromiter(self.labels, object, len(self))
+
+    def id(self, label: Label) -> int:
+        try:
+            return self.index[label]
+        except (KeyError, TypeError):
+            raise self.unknown(label) from None
+
+    def ids(self, labels: Labels | None) -> Ids:
+        labels = label_list(labels)
+        if len(labels) > 1:
+            try:
+                found = itemgetter(*labels)(self.index)
+                return np.frombuffer(bytearray(pack(f"{len(found)}i", *found)), np.int32)
+            except (KeyError, TypeError):
+                pass  # the loop below names the culprit
+        return np.array([self.id(label) for label in labels], np.int32)
+
+    def named(self, ids: Ids) -> tuple[Label, ...]:
+        if len(ids) < 50:
+            return tuple(map(self.labels.__getitem__, ids.tolist()))
+        return tuple(self._array[ids].tolist())
+
+    def subset(self, ids: Ids) -> "Nodes":
+        """The nodes with these ascending ids."""
+        return self if len(ids) == len(self) else _Subset(self, ids)
+
+    def unknown(self, label: object) -> GrewriteError:
+        if not isinstance(label, str | int | np.integer):
+            return GrewriteError(f"a node is a string or an integer, not {code(repr(label))}")
+        if str(label) in self.by_name:
+            twin = self.labels[self.by_name[str(label)]]
+            return GrewriteError(f"there is no node {label!r}", help=f"did you mean {twin!r}?")
+        return GrewriteError(f"there is no node {code(label)}", help=did_you_mean(label, self.labels))
+
+
+class _Subset(Nodes):
+    """A result's nodes, whose labels are gathered only if someone asks."""
+
+    def __init__(self, whole: Nodes, ids: Ids) -> None:
+        self._whole, self._ids = whole, ids
+
+    def __len__(self) -> int:
+        return len(self._ids)
+
+    @cached_property
+    def labels(self) -> tuple[Label, ...]:  # type: ignore[override]
+        return self._whole.named(self._ids)

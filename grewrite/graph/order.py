@@ -1,0 +1,55 @@
+"""Topological order of the arrows, or a directed cycle that prevents one."""
+
+import numpy as np
+
+from grewrite.base.compiled import Buffer, Kernel
+from grewrite.graph.edges import ARROW, BACK, Edges
+from grewrite.graph.pairs import Ids, mask_of
+
+
+@Kernel
+def _peel_sources(offsets: Buffer, neighbours: Buffer, waiting: Buffer, order: Buffer) -> int:
+    placed = 0
+    for node in range(len(order)):
+        waiting[node] = offsets[4 * node + BACK + 1] - offsets[4 * node + BACK]
+        if waiting[node] == 0:
+            order[placed] = node
+            placed += 1
+    done = 0
+    while done < placed:
+        slot = 4 * order[done] + ARROW
+        done += 1
+        for at in range(offsets[slot], offsets[slot + 1]):
+            child = neighbours[at]
+            waiting[child] -= 1
+            if waiting[child] == 0:
+                order[placed] = child
+                placed += 1
+    return placed
+
+
+def topological_order(edges: Edges) -> Ids:
+    """The nodes, parents first. Those on or below a directed cycle are left out."""
+    index = edges.adjacency
+    order = np.empty(edges.size, np.int32)
+    placed = _peel_sources(index.work, index.offsets, index.neighbours, np.empty_like(order), order)
+    return order[:placed]
+
+
+def directed_cycle(edges: Edges) -> list[int]:
+    """The nodes of one directed cycle along its arrows, or none."""
+    tails, heads = edges.pairs[ARROW].coordinates()
+    if (tails < heads).all() or (tails > heads).all():
+        return []
+    placed = mask_of(topological_order(edges), edges.size)
+    if placed.all():
+        return []
+    # Every node that is left has a parent that is left, so climbing must come round.
+    step_of: dict[int, int] = {}
+    node = int(placed.argmin())
+    while node not in step_of:
+        step_of[node] = len(step_of)
+        node = next(parent for parent in edges.adjacency.along(node, BACK).tolist() if not placed[parent])
+    cycle = list(step_of)[step_of[node] :][::-1]
+    first = cycle.index(min(cycle))
+    return cycle[first:] + cycle[:first]

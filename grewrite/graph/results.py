@@ -1,0 +1,49 @@
+"""Results other than graphs and truth values."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+from grewrite.base.text import spelled
+from grewrite.graph.nodes import Label
+
+
+class Report(ABC):
+    """A result that knows its own text and JSON."""
+
+    @abstractmethod
+    def lines(self) -> Iterable[str]:
+        """Text for a person. Names go through `spelled`, so they cannot act on a terminal."""
+
+    @abstractmethod
+    def data(self) -> dict[str, Any]:
+        """The keys of its JSON object. Names are strings."""
+
+    def __str__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
+
+
+def names_text(labels: Iterable[Label]) -> str:
+    return ", ".join(map(spelled, labels))
+
+
+def set_text(labels: Iterable[Label]) -> str:
+    return "{" + names_text(labels) + "}"
+
+
+class Independence(NamedTuple):
+    """The statement that `a` is independent of `b` given `given`."""
+
+    a: tuple[Label, ...]
+    b: tuple[Label, ...]
+    given: tuple[Label, ...] = ()
+
+    def __str__(self) -> str:
+        condition = f" | {names_text(self.given)}" if self.given else ""
+        return f"{names_text(self.a)} _||_ {names_text(self.b)}{condition}"
+
+    def data(self) -> dict[str, list[str]]:
+        return {key: list(map(str, labels)) for key, labels in self._asdict().items()}

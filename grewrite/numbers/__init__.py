@@ -1,0 +1,1 @@
+"""The linear systems behind the graphs, and data."""

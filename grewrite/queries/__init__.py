@@ -1,0 +1,1 @@
+"""The questions that a model answers, each a thin layer over the rules."""

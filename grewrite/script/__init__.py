@@ -1,0 +1,1 @@
+"""Scripts: statements, the table of queries, and what results look like."""
