@@ -47,7 +47,7 @@ class Kernel:
         if self.will_compile(work):
             return (self.compiled or self._compile(arguments))(*arguments)
         start = time.perf_counter()
-        result = self.source(*[memoryview(a) if type(a) is np.ndarray else a for a in arguments])
+        result = self.source(*[a.data if type(a) is np.ndarray else a for a in arguments])
         elapsed = time.perf_counter() - start
         self._spent += elapsed
         Policy.spent += elapsed
@@ -103,6 +103,12 @@ def helper(function: _Function) -> _Function:
     """Mark a function that kernels of the same file call."""
     _helpers.append(function)
     return function
+
+
+@helper
+def bit(position: int) -> int:
+    """A signed word with one bit set, whether ints wrap round or not."""
+    return -1 << 63 if position == 63 else 1 << position
 
 
 def lowest_bit(word: int) -> int:

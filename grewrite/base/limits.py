@@ -42,3 +42,9 @@ FILE_SIZE = Limit("GREWRITE_MAX_FILE_MB", 256, "MB", MEGABYTE)
 NESTING = Limit("GREWRITE_MAX_NESTING", 100, "levels")
 LOAD_DEPTH = Limit("GREWRITE_MAX_LOAD_DEPTH", 32, "files deep")
 TRANSFORM_SIZE = Limit("GREWRITE_MAX_RULES", 5000, "rules and steps")
+
+
+def check_edges(count: int, span: Span | None = None) -> None:
+    """Refuse a short text, such as an arrow between two huge groups, that stands for too many edges."""
+    if count > 1000:
+        MEMORY.check(count * 200, f"reading {count:,} edges would take", span)

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from itertools import count, pairwise
+from itertools import chain, compress, count, pairwise, repeat
+from operator import eq, itemgetter
 from typing import Self, TypeVar
 
 import numpy as np
@@ -10,7 +11,7 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.text import clipped, spelled
 from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS, MARKS, Edges, distinct_pairs
-from grewrite.graph.kinds import KINDS, kind_named
+from grewrite.graph.kinds import KINDS, check_kind
 from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.order import directed_cycle
@@ -38,13 +39,6 @@ def cycle_error(cycle: Sequence[Label]) -> CycleError:
     )
     error.arrows = list(pairwise((*cycle, cycle[0])))
     return error
-
-
-def check_kind(kind: str, edges: Edges) -> None:
-    allowed = kind_named(kind).marks.split()
-    for mark in (MARKS[edge_kind] for edge_kind in EDGE_KINDS if edges.has(edge_kind)):
-        if mark not in allowed:
-            raise GrewriteError(f"a graph of kind {code(kind)} cannot have `{mark}` edges")
 
 
 class GraphBuilder:
@@ -79,7 +73,7 @@ class GraphBuilder:
 
     def edge(self, a: Label, mark: str, b: Label, coefficient: float | None = None) -> None:
         """Add `a mark b`, where the mark is one of ->, <-, <-> and --."""
-        letter = _letter(mark)
+        letter = letter_of(mark)
         first, second = self.node(a), self.node(b)
         if letter == BACK or (letter != ARROW and first > second):
             a, b, first, second = b, a, second, first
@@ -95,10 +89,18 @@ class GraphBuilder:
 
     def edges(self, mark: str, firsts: Iterable[int], seconds: Iterable[int]) -> None:
         """Add many edges at once, between ids from `nodes`."""
-        letter = _letter(mark)
+        letter = letter_of(mark)
         kind, firsts, seconds = (ARROW, seconds, firsts) if letter == BACK else (letter, firsts, seconds)
         self._ends[kind][0].extend(firsts)
         self._ends[kind][1].extend(seconds)
+
+    def edge_list(self, edges: Sequence[Edge]) -> None:
+        """Add many triples at once."""
+        marks = list(map(itemgetter(1), edges))
+        ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, 2), edges))))
+        for mark in dict.fromkeys(marks):
+            chosen = list(map(eq, marks, repeat(mark)))
+            self.edges(mark, compress(ends[0::2], chosen), compress(ends[1::2], chosen))
 
     def role(self, label: Label, role: str) -> None:
         self.node(label)
@@ -140,11 +142,12 @@ class GraphBuilder:
             edges = self._checked_edges(nodes)
         except GrewriteError as error:
             raise error.at(span) from None
+        roles = {role: tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES}
         details = Details(
             self.kind,
             self.given,
             self.blocks,
-            *(tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES),  # type: ignore[arg-type]
+            **roles,
             positions=FrozenDict(self.positions),
             coefficients=FrozenDict({edge: value for edge, value in self.coefficients.items() if value}),
             variances=FrozenDict(self.variances),
@@ -172,7 +175,7 @@ class GraphBuilder:
         return edges
 
 
-def _letter(mark: str) -> int:
+def letter_of(mark: str) -> int:
     if not isinstance(mark, str) or mark not in _LETTER:
         raise GrewriteError(f"{code(mark)} is not a kind of edge", help="use `->`, `<-`, `<->` or `--`")
     return _LETTER[mark]

@@ -3,6 +3,7 @@
 from typing import Literal, NamedTuple
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean, listed
+from grewrite.graph.edges import EDGE_KINDS, MARKS, Edges
 
 Criterion = Literal["m", "extension", "lwf", "amp", "none"]
 
@@ -40,6 +41,17 @@ KINDS = {
 def kind_named(name: str) -> Kind:
     """A known kind, or what can be said of one that a user's transform made up."""
     return KINDS.get(name) or Kind(f"{name} graph", ANY)
+
+
+def misfit_mark(kind: str, edges: Edges) -> str | None:
+    """A sort of edge that is there, although the kind has none."""
+    allowed = kind_named(kind).marks.split()
+    return next((MARKS[k] for k in EDGE_KINDS if MARKS[k] not in allowed and edges.has(k)), None)
+
+
+def check_kind(kind: str, edges: Edges) -> None:
+    if mark := misfit_mark(kind, edges):
+        raise GrewriteError(f"a graph of kind {code(kind)} cannot have `{mark}` edges")
 
 
 def require_known(name: str) -> None:

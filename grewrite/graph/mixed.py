@@ -16,7 +16,8 @@ from grewrite.graph.nodes import Label, Nodes
 
 Edge = tuple[Label, str, Label]
 ROLES = ("latent", "selected", "exposure", "outcome")
-_Key, _Value = TypeVar("_Key"), TypeVar("_Value")
+_Key = TypeVar("_Key")
+_Value = TypeVar("_Value")
 
 
 class FrozenDict(dict[_Key, _Value]):

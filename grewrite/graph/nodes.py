@@ -3,13 +3,12 @@
 from collections.abc import Iterable
 from functools import cached_property
 from operator import itemgetter
-from struct import pack
 from typing import Any
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean
-from grewrite.graph.pairs import Ids
+from grewrite.graph.pairs import Ids, as_ids
 
 Label = str | int
 Labels = Label | Iterable[Label]
@@ -63,11 +62,10 @@ class Nodes:
         labels = label_list(labels)
         if len(labels) > 1:
             try:
-                found = itemgetter(*labels)(self.index)
-                return np.frombuffer(bytearray(pack(f"{len(found)}i", *found)), np.int32)
+                return as_ids(itemgetter(*labels)(self.index))
             except (KeyError, TypeError):
                 pass  # the loop below names the culprit
-        return np.array([self.id(label) for label in labels], np.int32)
+        return as_ids([self.id(label) for label in labels])
 
     def named(self, ids: Ids) -> tuple[Label, ...]:
         if len(ids) < 50:

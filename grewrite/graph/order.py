@@ -8,16 +8,17 @@ from grewrite.graph.pairs import Ids, mask_of
 
 
 @Kernel
-def _peel_sources(offsets: Buffer, neighbours: Buffer, waiting: Buffer, order: Buffer) -> int:
+def _peel_sources(offsets: Buffer, neighbours: Buffer, along: int, waiting: Buffer, order: Buffer) -> int:
+    against = ARROW + BACK - along
     placed = 0
     for node in range(len(order)):
-        waiting[node] = offsets[4 * node + BACK + 1] - offsets[4 * node + BACK]
+        waiting[node] = offsets[4 * node + against + 1] - offsets[4 * node + against]
         if waiting[node] == 0:
             order[placed] = node
             placed += 1
     done = 0
     while done < placed:
-        slot = 4 * order[done] + ARROW
+        slot = 4 * order[done] + along
         done += 1
         for at in range(offsets[slot], offsets[slot + 1]):
             child = neighbours[at]
@@ -28,11 +29,11 @@ def _peel_sources(offsets: Buffer, neighbours: Buffer, waiting: Buffer, order: B
     return placed
 
 
-def topological_order(edges: Edges) -> Ids:
-    """The nodes, parents first. Those on or below a directed cycle are left out."""
+def topological_order(edges: Edges, along: int = ARROW) -> Ids:
+    """The nodes, parents first (or along BACK, last). Those on or after a directed cycle are left out."""
     index = edges.adjacency
     order = np.empty(edges.size, np.int32)
-    placed = _peel_sources(index.work, index.offsets, index.neighbours, np.empty_like(order), order)
+    placed = _peel_sources(index.work, index.offsets, index.neighbours, along, np.empty_like(order), order)
     return order[:placed]
 
 

@@ -1,8 +1,9 @@
 """Sets of node pairs, in the three forms in which the engine computes them."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cached_property
+from struct import pack
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +17,12 @@ Coordinates = tuple[Ids, Ids]
 NO_IDS: Ids = np.empty(0, np.int32)
 _CHUNK = 1 << 20  # cells or pairs unpacked at a time
 _INDEXED_PAIR_BYTES = 40  # at the peak of sorting a pair into the neighbour lists
+
+
+def as_ids(numbers: Sequence[int]) -> Ids:
+    if len(numbers) < 24:
+        return np.array(numbers, np.int32)
+    return np.frombuffer(bytearray(pack(f"{len(numbers)}i", *numbers)), np.int32)  # three times as quick
 
 
 def ids_of(mask: Mask) -> Ids:
@@ -51,6 +58,9 @@ class Pairs(ABC):
     @abstractmethod
     def chunks(self) -> Iterator[Coordinates]:
         """The pairs in sorted order, a bounded number at a time."""
+
+    def contains(self, a: int, b: int) -> bool:
+        return any(((first == a) & (second == b)).any() for first, second in self.chunks())
 
     def coordinates(self) -> Coordinates:
         """All the pairs, in any order."""
@@ -89,11 +99,11 @@ def _upper_half(first: Ids, second: Ids) -> Coordinates:
 class SparseRows(Pairs):
     """Unsorted lists of partners for ascending rows, in pieces of (rows, list lengths, lists end to end).
 
-    A symmetric relation holds each pair in both of its rows.
+    The lists hold positions in `columns`. A symmetric relation holds each pair in both of its rows.
     """
 
-    def __init__(self, pieces: list[tuple[Ids, Ids, Ids]], symmetric: bool) -> None:
-        self._pieces, self._symmetric = pieces, symmetric
+    def __init__(self, pieces: list[tuple[Ids, Ids, Ids]], columns: Ids, symmetric: bool) -> None:
+        self._pieces, self._columns, self._symmetric = pieces, columns, symmetric
 
     @property
     def count(self) -> int:
@@ -105,13 +115,14 @@ class SparseRows(Pairs):
             start = 0
             while start < len(rows):
                 stop = max(start + 1, int(offsets.searchsorted(offsets[start] + _CHUNK, "right")) - 1)
-                found = rows[start:stop].repeat(lengths[start:stop]), items[offsets[start] : offsets[stop]]
+                partners = self._columns[items[offsets[start] : offsets[stop]]]
+                found = rows[start:stop].repeat(lengths[start:stop]), partners
                 yield sorted_distinct(*(_upper_half(*found) if self._symmetric else found))
                 start = stop
 
     def transposed(self) -> PairList:
         rows = np.concatenate([rows.repeat(lengths) for rows, lengths, _ in self._pieces])
-        return PairList(np.concatenate([items for _, _, items in self._pieces]), rows)
+        return PairList(self._columns[np.concatenate([items for _, _, items in self._pieces])], rows)
 
 
 class BitRows(Pairs):
@@ -130,6 +141,13 @@ class BitRows(Pairs):
             int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK)
         )
         return ones // (1 + self._symmetric)
+
+    def contains(self, a: int, b: int) -> bool:
+        a, b = (b, a) if self._flipped else (a, b)
+        rows, columns = (self._rows == a).nonzero()[0], (self._columns == b).nonzero()[0]
+        return any(
+            int(self._bits[row, column >> 6]) >> int(column & 63) & 1 for row in rows for column in columns
+        )
 
     def chunks(self) -> Iterator[Coordinates]:
         octets = self._bits.view(np.uint8)

@@ -34,6 +34,12 @@ def set_text(labels: Iterable[Label]) -> str:
     return "{" + names_text(labels) + "}"
 
 
+class NodeSet(tuple[Label, ...]):
+    """Labels in the graph's order."""
+
+    __slots__ = ()
+
+
 class Independence(NamedTuple):
     """The statement that `a` is independent of `b` given `given`."""
 
@@ -42,8 +48,11 @@ class Independence(NamedTuple):
     given: tuple[Label, ...] = ()
 
     def __str__(self) -> str:
-        condition = f" | {names_text(self.given)}" if self.given else ""
-        return f"{names_text(self.a)} _||_ {names_text(self.b)}{condition}"
+        return self.text(*map(names_text, self))
+
+    @staticmethod
+    def text(a: str, b: str, given: str) -> str:
+        return f"{a} _||_ {b} | {given}" if given else f"{a} _||_ {b}"
 
     def data(self) -> dict[str, list[str]]:
         return {key: list(map(str, labels)) for key, labels in self._asdict().items()}

@@ -1,0 +1,175 @@
+"""From a checked transform to a flat program."""
+
+from collections.abc import Callable, Mapping, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from grewrite.base import limits
+from grewrite.base.errors import LimitError, Span
+from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
+from grewrite.engine.program import (
+    PATTERNS,
+    Assign,
+    Condition,
+    Differ,
+    Edge,
+    Effect,
+    Keep,
+    Member,
+    Program,
+    Relation,
+    Rule,
+    Stage,
+    Step,
+    unique,
+)
+from grewrite.syntax import tree
+
+
+class Linked(NamedTuple):
+    """A definition with the transforms that it applies."""
+
+    definition: tree.Definition
+    applies: Mapping[str, "Linked"]
+
+
+def lower(transform: Linked) -> Program:
+    definition = transform.definition
+    parameters = tuple(unique(p.name.text, 0) for p in (*definition.parameters, *definition.given))
+    lowering = _Lowering(definition.name.span)
+    result_set = lowering.transform(transform, [stored_set(name) for name in parameters])
+    if result_set is None:
+        lowering.keep(Keep(lowering.alive))
+    return Program(parameters, tuple(lowering.steps), result_set)
+
+
+class _Scope(NamedTuple):
+    owner: str
+    number: int  # keeps this application's relations private
+    sets: dict[str, Formula]
+
+
+class _Lowering:
+    def __init__(self, span: Span) -> None:
+        self.steps: list[Step] = []
+        self.alive = EVERYTHING  # the nodes of the working graph
+        self._numbers = count(1)
+        self._growing: set[str] = set()
+        self._span, self._size = span, 0
+
+    def transform(self, transform: Linked, arguments: Sequence[Formula]) -> Formula | None:
+        definition = transform.definition
+        names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
+        scope = _Scope(definition.name.text, next(self._numbers), dict(zip(names, arguments, strict=True)))
+        for step in definition.steps:
+            self._size += 1 + len(getattr(step, "rules", None) or ())
+            limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
+            match step:
+                case tree.Assignment(name, value):
+                    scope.sets[name.text] = self._set(value, scope)
+                case tree.Stage():
+                    self._stage(step, scope)
+                case tree.Application(name, sets):
+                    self.transform(transform.applies[name.text], [self._set(nodes, scope) for nodes in sets])
+                case tree.Return():
+                    nodes = self._set(step.nodes, scope) if step.nodes else EVERYTHING
+                    kept = self._combine(nodes, Formula.__and__, self.alive, step.span)
+                    if step.as_set:
+                        return kept
+                    self._return(kept, step, scope)
+        return None
+
+    def _return(self, kept: Formula, step: tree.Return, scope: _Scope) -> None:
+        stage = None
+        if step.rules is not None:
+            rules = tuple(self._rule(rule, scope, scope) for rule in step.rules)
+            stage = Stage(f"return of {scope.owner}", rules, True, step.span)
+        self.keep(Keep(kept, stage))
+
+    def keep(self, step: Keep) -> None:
+        just_returned = self.steps and isinstance(self.steps[-1], Keep) and step == Keep(self.alive)
+        if not just_returned:
+            self.steps.append(step)
+        self.alive = step.nodes
+
+    def _stage(self, stage: tree.Stage, scope: _Scope) -> None:
+        before = scope._replace(sets=dict(scope.sets))
+        heads = (atom.subject for rule in stage.rules for atom in rule.head)
+        for name in dict.fromkeys(head.text for head in heads if isinstance(head, tree.Name)):
+            scope.sets[name] = self._store(name, scope.sets[name])
+            self._growing.update(scope.sets[name].sets)
+        rules = tuple(self._rule(rule, before if stage.once else scope, scope) for rule in stage.rules)
+        self._growing.clear()
+        name = f"{'once' if stage.once else 'stage'} {stage.name.text if stage.name else ''}".strip()
+        self.steps.append(Stage(f"{name} of {scope.owner}", rules, stage.once, stage.span))
+
+    def _rule(self, rule: tree.Rule, reading: _Scope, writing: _Scope) -> Rule:
+        body: list[Condition] = []
+        for atom in rule.body:
+            terms = tuple(term.text for term in atom.terms)
+            if atom.form == "differ" or (atom.form == "edge" and not atom.positive):
+                body.append(Differ(terms, atom.span))
+            if atom.form != "differ":
+                body.append(self._atom(atom, reading))
+        if self.alive != EVERYTHING:
+            # Sets and relations may still mention nodes that an applied transform left out.
+            on_edges = {
+                term for atom in body if isinstance(atom, Edge) and atom.positive for term in atom.terms
+            }
+            loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in on_edges)
+            body += [Member(self.alive, (term,), rule.name.span) for term in loose]
+        return Rule(
+            rule.name.text, tuple(body), tuple(self._atom(atom, writing) for atom in rule.head), rule.span
+        )
+
+    def _atom(self, atom: tree.Atom, scope: _Scope) -> Effect:
+        terms = tuple(term.text for term in atom.terms)
+        if not isinstance(atom.subject, str):
+            nodes = self._set(atom.subject, scope)
+            return Member(nodes if atom.positive else ~nodes, terms, atom.span)
+        if atom.form == "edge":
+            return Edge(PATTERNS[atom.subject], terms, atom.positive, atom.span)
+        return Relation(unique(atom.subject, scope.number), terms, atom.positive, atom.span)
+
+    def _set(self, expression: tree.SetExpression, scope: _Scope) -> Formula:
+        if isinstance(expression, tree.Name):
+            return self.alive if expression.is_all else scope.sets[expression.text]
+        if isinstance(expression, tree.Relatives):
+            return self._relatives(expression, self._set(expression.argument, scope))
+        if isinstance(expression, tree.Union):
+            result, rest = NOTHING, [("+", item) for item in expression.items]
+        else:
+            result, rest = self._set(expression.first, scope), list(expression.rest)
+        for operator, operand in rest:
+            other = self._set(operand, scope)
+            combine = Formula.__or__ if operator == "+" else Formula.__and__
+            result = self._combine(result, combine, ~other if operator == "-" else other, expression.span)
+        return result
+
+    def _combine(
+        self, a: Formula, combine: Callable[[Formula, Formula], Formula], b: Formula, span: Span
+    ) -> Formula:
+        if len(sets_in((a, b))) > WIDEST:
+            if any(len(side.sets) > 1 and self._growing.intersection(side.sets) for side in (a, b)):
+                raise LimitError(
+                    f"a set that this stage grows can be combined with {WIDEST - 1} others at most",
+                    span,
+                    "split the condition into several",
+                )
+            a, b = (self._store("part", side) if len(side.sets) > 1 else side for side in (a, b))
+        return combine(a, b)
+
+    def _store(self, name: str, value: Formula) -> Formula:
+        self.steps.append(assign := Assign(unique(name, next(self._numbers)), value))
+        return stored_set(assign.name)
+
+    def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
+        found, span = self._store(call.function, NOTHING), call.span
+        edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
+        starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
+        rules = tuple(
+            Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)
+            for start in starts
+        )
+        self.steps.append(Stage(span.text, rules, False, span, written=False))
+        return found

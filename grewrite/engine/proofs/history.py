@@ -1,0 +1,125 @@
+"""When each fact held during a run of joins, and the matches of a rule at any such time.
+
+Ordinary queries keep none of this. It is rebuilt when someone asks why.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+
+from grewrite.base import limits
+from grewrite.engine.formula import stored_set
+from grewrite.engine.joins.clauses import Key
+from grewrite.engine.joins.join import Join, stored_facts
+from grewrite.engine.joins.store import Store
+from grewrite.engine.program import Condition, Differ, Edge, Member, Relation
+from grewrite.engine.state import State
+from grewrite.graph.edges import ARROW, BACK
+
+Row = tuple[int, ...]  # three ids, padded with zeros
+Binding = dict[str, int]
+_BYTES_PER_CHANGE = 300
+
+
+def padded(nodes: Iterable[int]) -> Row:
+    return (*nodes, 0, 0)[:3]
+
+
+def readings(atom: Edge | Relation) -> list[tuple[Key, tuple[str, ...]]]:
+    """The stored relations in which the atom could hold, with its terms in their order."""
+    if isinstance(atom, Relation):
+        return [(atom.name, atom.terms)]
+    return [(ARROW, atom.terms[::-1]) if x == BACK else (x, atom.terms) for x in sorted(atom.letters)]
+
+
+class History:
+    """Runs the join on the state. Time 0 is its start, and time t follows the t-th round that changed anything."""
+
+    def __init__(self, join: Join, state: State) -> None:
+        self.join, self._before = join, state.snapshot()
+        self.stage_at = [0]  # the number of the stage whose round led to each time
+        self.flips: dict[Key, dict[Row, list[int]]] = {}
+        self._initial: dict[Key, set[Row]] = {}
+        self._indexes: dict[tuple[Key, int], dict[int, list[Row]]] = {}
+        self._changes = 0
+        join.run(state, self._record)
+
+    def _record(self, stage: int, store: Store) -> None:
+        self.stage_at.append(stage)
+        self._changes += store.flips
+        limits.MEMORY.check(
+            self._changes * _BYTES_PER_CHANGE, "the history of this query would take at least"
+        )
+        for key, rows in store.last_changes():
+            times = self.flips.setdefault(key, {})
+            for row in rows:
+                times.setdefault(row, []).append(len(self.stage_at) - 1)
+
+    def end_of(self, stage: int) -> int:
+        return bisect_right(self.stage_at, stage, lo=1) - 1
+
+    def _at_start(self, key: Key) -> set[Row]:
+        if key not in self._initial:
+            self._initial[key] = set(map(padded, stored_facts(self._before, key).tolist()))
+        return self._initial[key]
+
+    def flips_until(self, key: Key, row: Row, time: int) -> list[int]:
+        times = self.flips.get(key, {}).get(row, [])
+        return times[: bisect_right(times, time)]
+
+    def holds(self, key: Key, row: Row, time: int) -> bool:
+        return (row in self._at_start(key)) != (len(self.flips_until(key, row, time)) % 2 == 1)
+
+    def _ever(self, key: Key, terms: Sequence[str], binding: Binding) -> list[Row]:
+        """Facts that held at some time, among them all that agree with the binding."""
+        lists = []
+        for place in [place for place, term in enumerate(terms) if term in binding] or [-1]:
+            if (key, place) not in self._indexes:
+                index = self._indexes[key, place] = {}
+                for row in sorted(self._at_start(key).union(self.flips.get(key, ()))):
+                    index.setdefault(row[place] if place >= 0 else 0, []).append(row)
+            lists.append(self._indexes[key, place].get(binding[terms[place]] if place >= 0 else 0, []))
+        return min(lists, key=len)
+
+    def witness(self, atom: Edge | Relation, binding: Binding, time: int) -> tuple[Key, Row] | None:
+        """Of the facts that make the atom true, the one that has held longest."""
+        facts = [(key, padded(binding[term] for term in terms)) for key, terms in readings(atom)]
+        true = [fact for fact in facts if self.holds(*fact, time)]
+        return min(true, key=lambda fact: self.flips_until(*fact, time)[-1:], default=None)
+
+    def _satisfied(self, atom: Condition, binding: Binding, time: int) -> bool:
+        if isinstance(atom, Differ):
+            return binding[atom.terms[0]] != binding[atom.terms[1]]
+        if isinstance(atom, Member):
+            row = padded([binding[atom.terms[0]]])
+            return atom.nodes.admits(lambda name: self.holds(stored_set(name), row, time))
+        return (self.witness(atom, binding, time) is not None) == atom.positive
+
+    def matches(self, conditions: Sequence[Condition], binding: Binding, time: int) -> Iterator[Binding]:
+        """Ways to extend the binding. A negation whose variables nothing here binds is passed over."""
+        unsettled = []
+        for atom in conditions:
+            if not all(term in binding for term in atom.terms):
+                unsettled.append(atom)
+            elif not self._satisfied(atom, binding, time):
+                return
+        sources: list[list[tuple[Sequence[str], Sequence[Row]]]] = [
+            [(terms, self._ever(key, terms, binding)) for key, terms in readings(atom)]
+            for atom in unsettled
+            if isinstance(atom, Edge | Relation) and atom.positive
+        ]
+        if not sources:
+            members = [atom for atom in unsettled if isinstance(atom, Member)][:1]
+            sources = [[(atom.terms, [(node,) for node in range(self._before.size)])] for atom in members]
+        if not sources:
+            yield binding
+            return
+        for terms, rows in min(sources, key=lambda source: sum(len(rows) for _, rows in source)):
+            for row in rows:
+                if (extended := unified(terms, row, binding)) is not None:
+                    yield from self.matches(unsettled, extended, time)
+
+
+def unified(terms: Sequence[str], row: Row, binding: Binding) -> Binding | None:
+    extended = dict(binding)
+    fits = all(extended.setdefault(term, node) == node for term, node in zip(terms, row, strict=False))
+    return extended if fits else None

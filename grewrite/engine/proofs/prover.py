@@ -1,0 +1,147 @@
+"""Proof trees of least height within each stage.
+
+After a walk, the proof is a shortest walk, bracketed evenly. After joins, it is a match from the round
+before the fact appeared.
+"""
+
+from collections.abc import Sequence
+from functools import cache
+
+from grewrite.engine.formula import stored_set
+from grewrite.engine.joins.clauses import NewEdge
+from grewrite.engine.joins.join import Join
+from grewrite.engine.program import Edge, Relation, Rule
+from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
+from grewrite.engine.proofs.history import Binding, History
+from grewrite.engine.run import initial_state
+from grewrite.engine.state import State
+from grewrite.engine.transform import Transform
+from grewrite.engine.walks.probe import Probe, Prober, request
+from grewrite.engine.walks.shapes import Band, Production
+from grewrite.engine.walks.walk import Walk
+from grewrite.graph.edges import ARROW, Edges
+from grewrite.graph.pairs import Mask, as_ids, ids_of
+
+_FIRST_END = "first end"  # a set of one node, which tells a walk from its mirror image
+
+
+class Derivation:
+    """A fact, with the rule and premises that gave it. An edge of the model has no rule."""
+
+    def __init__(self, fact: Fact) -> None:
+        self.fact = fact
+        self.rule: Rule | None = None
+        self.binding: Binding = {}
+        self.premises: Sequence[Derivation] = ()
+
+    def by(self, rule: Rule, binding: Binding, premises: Sequence["Derivation"]) -> "Derivation":
+        self.rule, self.binding, self.premises = rule, binding, premises
+        return self
+
+
+class Prover:
+    def __init__(self, transform: Transform, edges: Edges, sets: Sequence[Mask]) -> None:
+        self._operations = transform.plan.operations
+        self._before: list[State] = []
+        self._histories: dict[int, History] = {}
+        state = initial_state(transform, edges, sets)
+        for number, operation in enumerate(self._operations):
+            self._before.append(state.snapshot())
+            if isinstance(operation, Join):
+                self._histories[number] = History(operation, state)
+            elif number + 1 < len(self._operations):
+                operation.run(state)
+        self._known: dict[tuple[Fact, int, int], Derivation] = {}
+        self._unproved: list[tuple[Derivation, int, int]] = []  # a list, since proofs outgrow the call stack
+        self._prober = cache(self._new_prober)
+
+    def prove(self, fact: Fact) -> Derivation:
+        """For an edge of the result, by the ids of the model."""
+        root = self._after(fact, len(self._operations) - 1)
+        while self._unproved:
+            self._match(*self._unproved.pop())
+        return root
+
+    def _after(self, fact: Fact, operation: int, time: int | None = None) -> Derivation:
+        """The derivation of a fact that holds after an operation, or at a time within it."""
+        for number in range(operation, -1, -1):
+            step, history = self._operations[number], self._histories.get(number)
+            if history:
+                returned = time is None and history.join.into_new_graph and isinstance(fact.key, int)
+                key = NewEdge(fact.key) if returned else fact.key  # type: ignore[arg-type]
+                if flips := history.flips_until(
+                    key, fact.row, len(history.stage_at) if time is None else time
+                ):
+                    if (fact, number, flips[-1]) not in self._known:
+                        self._known[fact, number, flips[-1]] = derivation = Derivation(fact)
+                        self._unproved.append((derivation, number, flips[-1]))
+                    return self._known[fact, number, flips[-1]]
+            elif isinstance(step, Walk) and isinstance(fact.key, int):
+                if (fact, number, 0) not in self._known:
+                    self._known[fact, number, 0] = self._walked(fact, number, step)
+                return self._known[fact, number, 0]
+            time = None
+        return Derivation(fact)
+
+    def _match(self, derivation: Derivation, operation: int, time: int) -> None:
+        history = self._histories[operation]
+        rule, binding = next(
+            (rule, binding)
+            for rule, start in heads_for(history.join.stages[history.stage_at[time]], derivation.fact)
+            for binding in history.matches(rule.body, start, time - 1)
+        )
+        premises = []
+        for atom in rule.body:
+            if isinstance(atom, Edge | Relation) and atom.positive:
+                key, row = history.witness(atom, binding, time - 1)  # type: ignore[misc]
+                fact = (
+                    edge_fact(row[0], key, row[1])
+                    if isinstance(key, int)
+                    else Fact(key, row[: len(atom.terms)])
+                )
+                premises.append(self._after(fact, operation, time - 1))
+        derivation.by(rule, binding, premises)
+
+    def _new_prober(self, operation: int, band: Band) -> Prober:
+        walk = self._operations[operation]
+        assert isinstance(walk, Walk)
+        marked = band._replace(first=band.first & stored_set(_FIRST_END))
+        groups = [[_FIRST_END], [], *([name] for name in walk.sets)]
+        return Probe(walk.view, [marked], groups, 0).on(self._before[operation].edges.adjacency)
+
+    def _walked(self, fact: Fact, operation: int, walk: Walk) -> Derivation:
+        sets = self._before[operation].sets
+        found = []
+        for pick in (pick for pick in walk.picks if pick.kind == fact.key):
+            for a, b in (fact.nodes, fact.nodes[::-1])[: 1 + (pick.kind != ARROW)]:
+                question = request(as_ids([a]), as_ids([b]), *(ids_of(sets[name]) for name in walk.sets))
+                if route := self._prober(operation, pick.band).shortest_walk(question):
+                    found.append((pick, *route))
+        pick, nodes, letters = min(found, key=lambda route: len(route[1]))
+
+        @cache
+        def productions_at(node: int) -> list[Production]:
+            return [p for p in walk.view.productions if p.middle.admits(lambda name: bool(sets[name][node]))]
+
+        @cache
+        def derivable(start: int, stop: int) -> dict[int, Production | None]:
+            if stop - start == 1:
+                return {letters[start]: None}
+            middle = (start + stop) // 2
+            left, right = derivable(start, middle), derivable(middle, stop)
+            return {p.result: p for p in productions_at(nodes[middle]) if p.left in left and p.right in right}
+
+        def build(start: int, stop: int, letter: int) -> Derivation:
+            edge, middle = edge_fact(nodes[start], letter, nodes[stop]), (start + stop) // 2
+            if not (production := derivable(start, stop)[letter]):
+                return self._after(edge, operation - 1)
+            halves = [build(start, middle, production.left), build(middle, stop, production.right)]
+            binding = dict(zip(production.variables, (nodes[start], nodes[middle], nodes[stop]), strict=True))
+            return Derivation(edge).by(production.rule, binding, halves)
+
+        whole = build(0, len(letters), min(pick.band.letters.intersection(derivable(0, len(letters)))))
+        if not pick.rule:
+            return whole
+        return Derivation(fact).by(
+            pick.rule, dict(zip(pick.variables, (nodes[0], nodes[-1]), strict=True)), [whole]
+        )

@@ -1,0 +1,167 @@
+"""A transform run round by round, as the language defines it: what each rule did, and what it could not do."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from grewrite.engine.joins.clauses import NewEdge, is_symmetric, literal_of
+from grewrite.engine.joins.join import Join
+from grewrite.engine.planner import make_plan
+from grewrite.engine.program import Condition, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
+from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
+from grewrite.engine.proofs.history import Binding, History
+from grewrite.engine.run import initial_state
+from grewrite.engine.transform import Transform
+from grewrite.graph.edges import Edges
+from grewrite.graph.pairs import Mask
+
+
+def _stages_run(
+    transform: Transform, program: Program, edges: Edges, sets: Sequence[Mask]
+) -> Iterator[tuple[History, int, Stage]]:
+    state = initial_state(transform, edges, sets)
+    for operation in make_plan(program, joins_only=True).operations:
+        if isinstance(operation, Join):
+            history = History(operation, state)
+            yield from ((history, n, stage) for n, stage in enumerate(operation.stages) if stage.written)
+        else:
+            operation.run(state)
+
+
+def _returns(history: History, number: int) -> bool:
+    return history.join.into_new_graph and number + 1 == len(history.join.stages)
+
+
+class Change(NamedTuple):
+    round: int
+    rule: Rule
+    added: list[Fact]
+    dropped: list[Fact]
+
+
+class StageRecord(NamedTuple):
+    stage: Stage
+    changes: list[Change]
+    idle: list[Rule]  # never matched
+    redundant: list[Rule]  # matched, but changed nothing
+
+
+def _shadow(stage: Stage, rule: Rule, number: int) -> Relation:
+    """A relation that holds just where one effect of one rule is at work."""
+    effect = literal_of(rule.head[number])
+    return Relation(f"{stage.title} {rule.span.start} {number}#", effect.terms, True, rule.span)
+
+
+def _with_shadows(step: Step, position: int) -> Step:
+    stage = step.stage if isinstance(step, Keep) else step
+    if not isinstance(stage, Stage):
+        return step
+    stage = stage._replace(title=f"{stage.title}#{position}")  # one stage may be applied twice
+    effects = [effect for rule in stage.rules for effect in rule.head]
+    drops = any(not isinstance(effect, Member) and not effect.positive for effect in effects)
+    extra = []
+    for rule in stage.rules:
+        for shadow in (_shadow(stage, rule, number) for number in range(len(rule.head))):
+            extra.append(rule._replace(head=(shadow,)))
+            if drops:  # a match can then lapse, and its shadow must go with it
+                extra.append(rule._replace(body=(shadow,), head=(shadow._replace(positive=False),)))
+    stage = stage._replace(rules=(*stage.rules, *extra))
+    return step._replace(stage=stage) if isinstance(step, Keep) else stage
+
+
+def record(transform: Transform, edges: Edges, sets: Sequence[Mask]) -> Iterator[StageRecord]:
+    """A fact that two rules derive in the same round counts for both."""
+    program = transform.program
+    shadowed = program._replace(steps=tuple(_with_shadows(step, n) for n, step in enumerate(program.steps)))
+    for history, number, stage in _stages_run(transform, shadowed, edges, sets):
+        start, end = history.end_of(number - 1), history.end_of(number)
+        rules = [
+            r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))
+        ]
+        changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(
+            lambda: ({}, {})
+        )
+        for position, rule in enumerate(rules):
+            for place, effect in enumerate(rule.head):
+                key, terms, adds = literal_of(effect, _returns(history, number))
+                shadow = _shadow(stage, rule, place).name
+                for row in history.flips.get(shadow, ()):
+                    for time in history.flips.get(key, {}).get(row, ()):
+                        if (
+                            start < time <= end
+                            and history.holds(key, row, time) == adds
+                            and history.holds(shadow, row, time)
+                        ):
+                            nodes = tuple(sorted(row[:2])) if is_symmetric(key) else row[: len(terms)]
+                            fact = Fact(key.kind if isinstance(key, NewEdge) else key, nodes)
+                            changes[time - start, position][not adds][fact] = None
+        busy = {position for _, position in changes}
+        quiet = [rule for position, rule in enumerate(rules) if position not in busy]
+        matched = [rule for rule in quiet if _shadow(stage, rule, 0).name in history.flips]
+        listed = [
+            Change(time, rules[position], *(sorted(facts, key=lambda fact: fact.nodes) for facts in both))
+            for (time, position), both in sorted(changes.items())
+        ]
+        original = stage._replace(title=stage.title.rpartition("#")[0])
+        yield StageRecord(original, listed, [rule for rule in quiet if rule not in matched], matched)
+
+
+class Obstacle(NamedTuple):
+    """A rule that could give an edge, with the first of its conditions that fails; or a rule that dropped it."""
+
+    stage: Stage
+    rule: Rule
+    binding: Binding
+    condition: Condition | None
+    dropped_in_round: int | None = None
+
+
+def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fact) -> list[Obstacle]:
+    """For an edge that is not in the result: last stage first, and on to the edges that a `return` misses."""
+    found: list[Obstacle] = []
+    wanted = [fact]
+    for history, number, stage in reversed(list(_stages_run(transform, transform.program, edges, sets))):
+        start, end = history.end_of(number - 1), history.end_of(number)
+        here = []
+        for edge in wanted:
+            flips = [] if _returns(history, number) else history.flips_until(edge.key, edge.row, end)
+            if flips and flips[-1] > start:
+                return found + [
+                    Obstacle(stage, rule, match, None, flips[-1] - start)
+                    for rule, binding in heads_for(stage, edge, positive=False)
+                    if (match := next(history.matches(rule.body, binding, flips[-1] - 1), None)) is not None
+                ]
+            time = start if stage.once else end
+            here += [
+                _first_failure(history, stage, rule, binding, time)
+                for rule, binding in heads_for(stage, edge)
+            ]
+        # A symmetric head can be tried both ways round; the attempt that got further says more.
+        furthest = {
+            o.rule: o
+            for o in sorted(here, key=lambda o: o.rule.body.index(o.condition) if o.condition else 99)
+        }
+        found += [furthest[rule] for rule in stage.rules if rule in furthest]
+        if _returns(history, number):
+            wanted = list(dict.fromkeys(edge for obstacle in here for edge in _missing_edges(obstacle)))
+    return found
+
+
+def _first_failure(history: History, stage: Stage, rule: Rule, binding: Binding, time: int) -> Obstacle:
+    reached = binding
+    for count in range(1, len(rule.body) + 1):
+        match = next(history.matches(rule.body[:count], binding, time), None)
+        if match is None:
+            return Obstacle(stage, rule, reached, rule.body[count - 1])
+        reached = match
+    return Obstacle(stage, rule, reached, None)
+
+
+def _missing_edges(obstacle: Obstacle) -> list[Fact]:
+    edge = obstacle.condition
+    if not (
+        isinstance(edge, Edge) and edge.positive and all(term in obstacle.binding for term in edge.terms)
+    ):
+        return []
+    a, b = (obstacle.binding[term] for term in edge.terms)
+    return [edge_fact(a, letter, b) for letter in sorted(edge.letters)]

@@ -1,0 +1,100 @@
+"""Transforms, and the one loader that both built-in and users' rules go through."""
+
+from collections.abc import Collection, Mapping, Sequence
+from functools import cached_property
+from typing import Any
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
+from grewrite.engine.check import check, signature
+from grewrite.engine.lower import Linked, lower
+from grewrite.engine.planner import Plan, make_plan
+from grewrite.engine.program import Program
+from grewrite.syntax import tree
+from grewrite.syntax.parser import parse
+
+
+class Transform:
+    """A query written as rules. Run it with `graph.apply(transform, ...)`."""
+
+    def __init__(self, linked: Linked, warnings: Sequence[GrewriteWarning] = ()) -> None:
+        self.linked, self.warnings = linked, warnings
+        self.definition = linked.definition
+        self.name, self.description = self.definition.name.text, self.definition.description
+        ending = self.definition.steps[-1] if self.definition.steps else None
+        self.kind = ending.kind.text if isinstance(ending, tree.Return) and ending.kind else None
+
+    @cached_property
+    def program(self) -> Program:
+        return lower(self.linked)
+
+    @cached_property
+    def plan(self) -> Plan:
+        return make_plan(self.program)
+
+    @property
+    def text(self) -> str:
+        """The rules as they were written."""
+        return self.definition.span.text
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Transform, (self.linked,)
+
+    def __repr__(self) -> str:
+        return f"<transform {signature(self.definition)}>"
+
+
+def definitions_in(source: Source) -> list[tree.Definition]:
+    """The transforms of a rule file."""
+    definitions = []
+    for statement in parse(source):
+        if not isinstance(statement, tree.Definition):
+            raise GrewriteError(
+                "a rule file holds only transforms",
+                statement.span,
+                "put models and queries in a `.dag` script",
+            )
+        definitions.append(statement)
+    return definitions
+
+
+def link(
+    definitions: Sequence[tree.Definition], outer: Mapping[str, Transform], reserved: Collection[str] = ()
+) -> dict[str, Transform]:
+    """Check definitions that may apply each other, and those of `outer`."""
+    own: dict[str, tree.Definition] = {}
+    for definition in definitions:
+        name = definition.name
+        if name.text in reserved:
+            raise GrewriteError(
+                f"{code(name.text)} is built in, and cannot be redefined",
+                name.span,
+                f"call yours `my_{name.text}`",
+            )
+        if name.text in own:
+            first = own[name.text].name.span
+            raise GrewriteError(
+                f"{code(name.text)} is defined twice", name.span, f"the first is on line {first.line}"
+            )
+        own[name.text] = definition
+    linked: dict[str, Transform] = {}
+
+    def resolve(name: tree.Name, callers: list[str]) -> Transform:
+        if name.text in callers:
+            circle = " applies ".join(map(code, [*callers[callers.index(name.text) :], name.text]))
+            raise GrewriteError(f"`apply` cannot recurse: {circle}", name.span, "a `stage` repeats its rules")
+        if name.text not in own:
+            return outer[name.text]
+        if name.text not in linked:
+            limits.NESTING.check(len(callers) + 1, "`apply` is nested at least", name.span)
+            definition = own[name.text]
+            applied = [step.name for step in definition.steps if isinstance(step, tree.Application)]
+            known = [other for other in applied if other.text in own or other.text in outer]
+            applies = {other.text: resolve(other, [*callers, name.text]).linked for other in known}
+            warnings = check(
+                definition, {n: other.definition for n, other in applies.items()}, [*own, *outer]
+            )
+            linked[name.text] = Transform(Linked(definition, applies), warnings)
+        return linked[name.text]
+
+    return {name: resolve(definition.name, []) for name, definition in own.items()}

@@ -1,0 +1,180 @@
+"""All the pairs that an automaton accepts, as lists if they are few and as bits if they are many."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.base import limits
+from grewrite.base.compiled import cores, in_parallel
+from grewrite.engine.formula import Classes, lookup
+from grewrite.engine.walks.automaton import Automaton
+from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows
+from grewrite.graph.edges import Adjacency
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks
+
+_WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
+_FEW_WORDS = 32  # rows this short are always bits
+_SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
+_THREAD_STEPS = 300_000  # less work than this does not repay starting a thread
+
+
+class Layout(NamedTuple):
+    """How the answer is to be stored."""
+
+    new_id: Ids | None  # of each node in the result, if the nodes are renumbered
+    symmetric: bool
+    flipped: bool  # the automaton reads pairs from their second end
+    loops: bool
+
+
+class _Items(NamedTuple):
+    bounds: Ids
+    tokens: Ids
+
+    def __len__(self) -> int:
+        return len(self.bounds) - 1
+
+
+def all_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs:
+    return _Search(index, classes, automaton, layout).pairs()
+
+
+def _ids(size: int) -> Ids:
+    return np.empty(size, np.int32)
+
+
+class _Search:
+    def __init__(self, index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> None:
+        self._layout = layout
+        sources = ids_of(lookup(automaton.first_classes).take(classes))
+        is_column = lookup(automaton.last_classes).take(classes)
+        columns, column = ids_of(is_column), ranks(is_column)
+        self._width = len(columns)
+        self._own = np.where(is_column[sources] & (not layout.loops), column[sources], np.int32(-1))
+        self._rows, self._columns = (
+            (sources, columns) if layout.new_id is None else (layout.new_id[sources], layout.new_id[columns])
+        )
+
+        states = automaton.size - 1
+        places, steps = index.size * states, index.work * states + len(index.neighbours) + 1
+        limits.MEMORY.check(4 * (12 * places + 2 * steps), "the search would take")
+        bounds, tokens = _ids(places + 1), _ids(steps)
+        self._sources = _Items(_ids(len(sources) + 1), _ids(len(index.neighbours)))
+        count = condense(
+            steps,
+            *(index.offsets, index.neighbours, classes, automaton.moves, sources, column, self._width),
+            np.zeros(places, np.int32),
+            np.empty((places + 1, FRAME_WIDTH), np.int32),
+            *(_ids(places), _ids(steps), np.zeros(self._width + places, np.int32)),
+            *(bounds, tokens, *self._sources),
+        )
+        self._items = _Items(bounds[: count + 1], tokens)
+        self._token_count = int(bounds[count] + self._sources.bounds[-1])
+        self._words = (self._width + 63) // 64
+
+    def pairs(self) -> Pairs:
+        if self._words <= _FEW_WORDS:
+            return self._bits()
+        packed = 8 * self._words * len(self._rows)
+        budget = int(self._token_count * self._words / _WORDS_PER_LIST_STEP)
+        if lists := self._lists(min(budget, 16 * self._token_count), budget):
+            return lists
+        if packed < 16 * limits.MEGABYTE:
+            return self._bits()
+        members, steps = self._estimate()
+        most = limits.MEMORY.value
+        if 4 * members < min(packed, most) and (steps < budget or packed > most):
+            room = min(2 * steps + 64 * self._token_count, most // 8)
+            if lists := self._lists(room, budget if packed <= most else 1 << 62):
+                return lists
+        edges = members // (1 + self._layout.symmetric)
+        needed = min(packed, max(8 * steps, most + 1))
+        limits.MEMORY.check(
+            needed, f"the result has about {float(f'{edges:.2g}'):,.0f} edges, which would take"
+        )
+        return self._bits()
+
+    def _estimate(self) -> tuple[int, int]:
+        """From 64 columns: the total length of the result's rows, and of the lists that get merged."""
+        stride = -(-self._width // 64)
+        item_rows, rows = np.empty(len(self._items), np.uint64), np.empty(len(self._sources), np.uint64)
+        self._or_block(0, 1, item_rows, rows, 1, stride)
+        used = (part.tokens[: part.bounds[-1]] for part in (self._items, self._sources))
+        merged = sum(int(np.bitwise_count(item_rows[t[t >= self._width] - self._width]).sum()) for t in used)
+        return stride * int(np.bitwise_count(rows).sum()), stride * merged + self._token_count
+
+    def _or_block(
+        self,
+        word: int,
+        words: int,
+        scratch: NDArray[np.uint64],
+        rows: NDArray[np.uint64],
+        row_words: int,
+        stride: int,
+    ) -> None:
+        work = (self._token_count + len(self._items) + len(self._sources)) * (1 + self._words / 6 / stride)
+        filled = np.empty(len(self._items), np.bool_)
+        columns, inner = (self._width, 64 * word, stride), (scratch, filled, words)
+        or_rows(work, *self._items, *columns, NO_IDS, *inner, scratch, filled, 0, words)
+        own = self._own if stride == 1 else NO_IDS
+        or_rows(
+            work,
+            *self._sources,
+            *columns,
+            own,
+            *inner,
+            rows,
+            np.empty(len(self._rows), np.bool_),
+            word,
+            row_words,
+        )
+
+    def _bits(self) -> BitRows:
+        bits = np.empty((len(self._rows), self._words), np.uint64)
+        threads = cores() if self._token_count * self._words > 4 * _THREAD_STEPS else 1
+        widest = max(8, min(128, _SCRATCH_WORDS // max(1, len(self._items)) // 8 * 8))
+        step = min(widest, -(-self._words // threads)) or 1
+        blocks = iter(range(0, self._words, step))
+
+        def fill(_: int) -> None:
+            scratch = np.empty(len(self._items) * step, np.uint64)
+            for word in blocks:
+                self._or_block(word, min(step, self._words - word), scratch, bits.reshape(-1), self._words, 1)
+
+        in_parallel(fill, threads)
+        return BitRows(self._rows, self._columns, bits, self._layout.symmetric, self._layout.flipped)
+
+    def _lists(self, room: int, budget: int) -> Pairs | None:
+        """The answer as lists, unless the shared ones outgrow `room` or the steps the budget."""
+        width, sources = self._width, self._sources
+        shared = (_ids(len(self._items)), _ids(len(self._items)), _ids(min(room, 1 << 30) + width + 1))
+        taken = np.zeros(width, np.int32)
+        if (
+            merge_lists(2 * self._token_count, *self._items, width, NO_IDS, *shared, taken, *shared, budget)
+            < 0
+        ):
+            return None
+        sizes = np.concatenate((np.ones(width, np.int32), shared[1]))
+        steps_before = np.concatenate(([0], sizes[sources.tokens[: sources.bounds[-1]]].cumsum()))
+        steps = int(steps_before[-1])
+        if steps > budget or 4 * steps > limits.MEMORY.value:
+            return None
+        threads = cores() if steps > _THREAD_STEPS else 1
+        cuts = [len(sources) * part // threads for part in range(threads + 1)]
+        pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
+
+        def fill(part: int) -> None:
+            first, last = cuts[part], cuts[part + 1]
+            bounds = sources.bounds[first : last + 1]
+            most = int(steps_before[bounds[-1]] - steps_before[bounds[0]])
+            starts, lengths, lists = _ids(last - first), _ids(last - first), _ids(most + 1)
+            own, taken = self._own[first:last], np.zeros(width, np.int32)
+            used = merge_lists(
+                most, bounds, sources.tokens, width, own, *shared, taken, starts, lengths, lists, most
+            )
+            pieces[part] = (self._rows[first:last], lengths, lists[:used])
+
+        in_parallel(fill, threads)
+        rows = SparseRows(pieces, self._columns, self._layout.symmetric)
+        return rows.transposed() if self._layout.flipped else rows

@@ -1,0 +1,149 @@
+"""The smallest deterministic automaton that accepts the walks behind some edges of a view.
+
+Associativity lets every derivation take one stored edge at a time, so an edge i Z j of the view is a
+walk from i to j. The automaton reads each node's class and each edge's letter in turn.
+"""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.engine.program import Letters
+from grewrite.engine.walks.shapes import Band, View
+from grewrite.graph.edges import MIRROR
+
+START, DEAD = 0, -1
+# moves[state, class] holds the next state for each of the four letters, and then these:
+ACCEPTS, GOES_ON, MEETS = 4, 5, 6
+
+# The (band, letter) that the walk so far derives, and the classes at which its last edge is cut.
+_Subset = tuple[frozenset[tuple[int, int]], int]
+_Row = list[tuple[int, ...]]  # for each class: four next states, and whether it accepts
+
+
+class Automaton:
+    def __init__(
+        self,
+        view: View,
+        bands: Sequence[Band],
+        sets: tuple[str, ...],
+        letters: Letters,
+        classes: Iterable[int],
+    ) -> None:
+        self.classes, self.letters = sorted(classes), sorted(letters)
+        rows = _minimised(self._determinised(view, bands, sets))
+        self.size = len(rows)
+        self.moves = np.zeros((self.size, 1 << len(sets), 8), np.int64)
+        self.moves[:, :, :4] = DEAD
+        self.first_classes = self.last_classes = 0  # as tables
+        for state, row in enumerate(rows):
+            for c, entry in zip(self.classes, row, strict=True):
+                goes_on = max(entry[:4]) != DEAD
+                self.moves[state, c, :MEETS] = (*entry, goes_on)
+                self.first_classes |= (state == START and goes_on) << c
+                self.last_classes |= entry[ACCEPTS] << c
+        self._rows = rows
+
+    def _determinised(self, view: View, bands: Sequence[Band], sets: tuple[str, ...]) -> list[_Row]:
+        table = view.table(sets)
+        ends = [(band.first.over(sets), band.last.over(sets)) for band in bands]
+        cuts = [(cut.first.over(sets), cut.letters, cut.last.over(sets)) for cut in view.cuts]
+        subsets: list[_Subset] = [(frozenset(), 0)]
+        number: dict[_Subset, int] = {}
+
+        def after(state: int, c: int, letter: int) -> int:
+            derived, cut_at = subsets[state]
+            if letter not in self.letters or cut_at >> c & 1:
+                return DEAD
+            if state == START:
+                items = {(b, letter) for b, (first, _) in enumerate(ends) if first >> c & 1}
+            else:
+                items = {(b, z) for b, left in derived for x, y, z in table[c] if x == left and y == letter}
+            if not items:
+                return DEAD
+            cut_at = 0
+            for first, cut_letters, last in cuts:
+                cut_at |= last if first >> c & 1 and letter in cut_letters else 0
+            subset = frozenset(items), cut_at
+            if subset not in number:
+                number[subset] = len(subsets)
+                subsets.append(subset)
+            return number[subset]
+
+        def accepts(state: int, c: int) -> bool:
+            derived, cut_at = subsets[state]
+            return not cut_at >> c & 1 and any(
+                x in bands[b].letters and ends[b][1] >> c & 1 for b, x in derived
+            )
+
+        rows: list[_Row] = []
+        while (state := len(rows)) < len(subsets):
+            rows.append([(*(after(state, c, x) for x in range(4)), accepts(state, c)) for c in self.classes])
+        return rows
+
+    def successors(self, state: int) -> set[int]:
+        return _successors(self._rows[state])
+
+    @cached_property
+    def longest_walk(self) -> int | None:
+        """The most edges in an accepted walk, if there is a bound."""
+        reached = {START}
+        for length in range(self.size):
+            if not (reached := {later for state in reached for later in self.successors(state)}):
+                return length
+        return None
+
+    @cached_property
+    def two_way_moves(self) -> NDArray[np.int64]:
+        """The moves with MEETS filled in, for bands that are closed under mirroring.
+
+        Bit u of moves[s, c, MEETS] says that a walk in state s, and one from the other end in state u,
+        make an accepted walk where they meet at a node of class c. One example walk for u decides it.
+        """
+        examples: dict[int, list[tuple[int, int]]] = {START: []}
+        for state in (order := [START]):
+            for c, entry in zip(self.classes, self._rows[state], strict=True):
+                for letter, later in enumerate(entry[:4]):
+                    if later != DEAD and later not in examples:
+                        examples[later] = [*examples[state], (c, letter)]
+                        order.append(later)
+        moves, table = self.moves.copy(), self.moves.tolist()
+        for state in range(self.size):
+            for c in self.classes:
+                for other, example in examples.items():
+                    now, here = state, c
+                    for behind, letter in reversed(example):
+                        if now != DEAD:
+                            now, here = table[now][here][MIRROR[letter]], behind
+                    if now != DEAD and table[now][here][ACCEPTS]:
+                        moves[state, c, MEETS] |= 1 << other
+        return moves
+
+
+def _successors(row: _Row) -> set[int]:
+    return {later for entry in row for later in entry[:4]} - {DEAD}
+
+
+def _minimised(rows: list[_Row]) -> list[_Row]:
+    """Drop the states that lead to no acceptance, and merge those that behave alike. START stays apart."""
+    useful = {state for state, row in enumerate(rows) if any(entry[ACCEPTS] for entry in row)}
+    while more := {
+        state for state, row in enumerate(rows) if state not in useful and _successors(row) & useful
+    }:
+        useful |= more
+    kept = sorted(useful | {START})
+    group = {state: int(state != START) for state in kept}
+    while True:
+        behaviour = {
+            state: tuple(
+                (*(group.get(later, DEAD) for later in entry[:4]), entry[ACCEPTS]) for entry in rows[state]
+            )
+            for state in kept
+        }
+        number: dict[object, int] = {}
+        finer = {state: number.setdefault((group[state], behaviour[state]), len(number)) for state in kept}
+        if finer == group:
+            return [list(row) for row in {group[state]: behaviour[state] for state in kept}.values()]
+        group = finer

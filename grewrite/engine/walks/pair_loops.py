@@ -1,0 +1,207 @@
+"""The loops that find all accepted pairs.
+
+A place is a (node, state) pair. `condense` turns the graph of places into a DAG of items, in topological
+order. An item holds tokens: a token below `width` is a column of the result, and any other is item
+`token - width`. An item's row is its columns with the rows of its items. The last items are the sources.
+"""
+
+from grewrite.base.compiled import Buffer, Kernel, helper
+from grewrite.engine.walks.automaton import ACCEPTS, DEAD, GOES_ON, START
+
+NOTHING = -1  # the token of a place that leads to no column
+FRAME_WIDTH = 7
+
+
+@helper
+def _finished(token: int) -> int:
+    """A place's mark is 0 before its visit, its rank while it is open, and then this. Its own inverse."""
+    return -2 - token
+
+
+@Kernel
+def condense(
+    offsets: Buffer,
+    neighbours: Buffer,
+    classes: Buffer,
+    moves: Buffer,
+    sources: Buffer,
+    column: Buffer,
+    width: int,
+    marks: Buffer,
+    frames: Buffer,
+    unfinished: Buffer,
+    pending: Buffer,
+    taken: Buffer,
+    bounds: Buffer,
+    tokens: Buffer,
+    source_bounds: Buffer,
+    source_tokens: Buffer,
+) -> int:
+    """Tarjan's algorithm without recursion. A component with one token is that token, not an item."""
+    states = moves.shape[0] - 1
+    items = used = opened = waiting = source_used = 0
+    bounds[0] = source_bounds[0] = 0
+    for row in range(len(sources)):
+        node, state, letter, at, stop, lowest, base, depth = sources[row], START, -1, 0, 0, 0, 0, 0
+        while True:
+            if at < stop:
+                target, later = neighbours[at], moves[state, classes[node], letter]
+                at += 1
+                place = target * states + later - 1
+                mark = marks[place]
+                if mark > 0:
+                    lowest = min(lowest, mark)
+                    continue
+                if mark < 0:
+                    pending[waiting] = _finished(mark)
+                    waiting += mark != _finished(NOTHING)
+                    continue
+                accepted = moves[later, classes[target], ACCEPTS]
+                if moves[later, classes[target], GOES_ON]:
+                    frames[depth, 0], frames[depth, 1], frames[depth, 2] = node, state, letter
+                    frames[depth, 3], frames[depth, 4], frames[depth, 5] = at, stop, lowest
+                    frames[depth, 6] = base
+                    depth += 1
+                    unfinished[opened] = place
+                    opened += 1
+                    marks[place] = opened
+                    node, state, letter, at, stop, lowest, base = target, later, -1, 0, 0, opened, waiting
+                pending[waiting] = column[target]
+                waiting += accepted
+                continue
+            letter += 1
+            while letter < 4 and moves[state, classes[node], letter] == DEAD:
+                letter += 1
+            if letter < 4:
+                at, stop = offsets[4 * node + letter], offsets[4 * node + letter + 1]
+                continue
+            if depth == 0:
+                break
+            if lowest == marks[node * states + state - 1]:
+                first = used
+                if waiting - base == 1:
+                    token = pending[base]
+                else:
+                    for held in range(base, waiting):
+                        token = tokens[used] = pending[held]
+                        used += taken[token] != first + 1
+                        taken[token] = first + 1
+                    if used - first > 1:
+                        token = width + items
+                        items += 1
+                        bounds[items] = used
+                    elif used > first:
+                        token, used = tokens[first], first
+                        taken[token] = 0
+                    else:
+                        token = NOTHING
+                while opened >= lowest:
+                    opened -= 1
+                    marks[unfinished[opened]] = _finished(token)
+                pending[base] = token
+                waiting = base + (token != NOTHING)
+            depth -= 1
+            node, state, letter = frames[depth, 0], frames[depth, 1], frames[depth, 2]
+            at, stop, lowest = frames[depth, 3], frames[depth, 4], min(lowest, frames[depth, 5])
+            base = frames[depth, 6]
+        for held in range(waiting):
+            source_tokens[source_used + held] = pending[held]
+        source_used += waiting
+        source_bounds[row + 1] = source_used
+        waiting = 0
+    return items
+
+
+@Kernel
+def or_rows(
+    bounds: Buffer,
+    tokens: Buffer,
+    width: int,
+    first_column: int,
+    stride: int,
+    own: Buffer,
+    item_rows: Buffer,
+    item_filled: Buffer,
+    words: int,
+    rows: Buffer,
+    filled: Buffer,
+    row_start: int,
+    row_words: int,
+) -> None:
+    """Rows of bits for every `stride`th column from `first_column`, as many as fit in `words`.
+
+    Row r goes to rows[row_start + r * row_words], without the column own[r] if `own` is not empty.
+    """
+    for item in range(len(bounds) - 1):
+        start = row_start + item * row_words
+        row = rows[start : start + words]
+        for word in range(words):
+            row[word] = 0
+        any_bit = False
+        for at in range(bounds[item], bounds[item + 1]):
+            token = tokens[at]
+            if token >= width:
+                if item_filled[token - width]:
+                    any_bit = True
+                    other = item_rows[(token - width) * words : (token - width + 1) * words]
+                    for word in range(words):
+                        row[word] |= other[word]
+                continue
+            bit = token - first_column
+            if stride > 1:
+                bit = -1 if bit % stride else bit // stride
+            if 0 <= bit < 64 * words:
+                any_bit = True
+                row[bit >> 6] |= 1 << (bit & 63)
+        filled[item] = any_bit
+        if len(own) and 0 <= own[item] - first_column < 64 * words:
+            bit = own[item] - first_column
+            row[bit >> 6] &= ~(1 << (bit & 63))
+
+
+@Kernel
+def merge_lists(
+    bounds: Buffer,
+    tokens: Buffer,
+    width: int,
+    own: Buffer,
+    item_starts: Buffer,
+    item_lengths: Buffer,
+    item_lists: Buffer,
+    taken: Buffer,
+    starts: Buffer,
+    lengths: Buffer,
+    lists: Buffer,
+    budget: int,
+) -> int:
+    """Rows as lists, and their total length; or -1 once they outgrow `lists` or the budget of steps.
+
+    With `own`, the rows are sources: they lie end to end, each without the column own[r] unless that is
+    negative. Without, they are items, and one that equals the list of one of its items shares that list.
+    """
+    used = 0
+    for item in range(len(bounds) - 1):
+        stamp, start, longest = item + 1, used, -1
+        if len(own) and own[item] >= 0:
+            taken[own[item]] = stamp
+        for at in range(bounds[item], bounds[item + 1]):
+            token = tokens[at]
+            length = 1 if token < width else item_lengths[token - width]
+            budget -= length
+            if budget < 0 or used + length >= len(lists):
+                return -1
+            if token < width:
+                lists[used] = token
+                used += taken[token] != stamp
+                taken[token] = stamp
+                continue
+            if longest < 0 or length > item_lengths[longest]:
+                longest = token - width
+            for member in item_lists[item_starts[token - width] : item_starts[token - width] + length]:
+                lists[used] = member
+                used += taken[member] != stamp
+                taken[member] = stamp
+        starts[item], lengths[item] = start, used - start
+        if not len(own) and longest >= 0 and item_lengths[longest] == used - start:
+            starts[item], used = item_starts[longest], start
+    return used

@@ -1,0 +1,120 @@
+"""The spread operator: rules that only grow sets, along the edges of the stored graph or of a view."""
+
+from collections.abc import Iterator, Sequence
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from grewrite.base import limits
+from grewrite.engine.formula import EVERYTHING, Cube, simplified
+from grewrite.engine.program import Letters
+from grewrite.engine.state import State
+from grewrite.engine.walks.automaton import ACCEPTS, START, Automaton
+from grewrite.engine.walks.shapes import Band, Growth, Phase, View
+from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, spread
+from grewrite.graph.batches import SetBatch, side_by_side
+from grewrite.graph.edges import Adjacency
+from grewrite.graph.pairs import Ids, as_ids, ids_of, mask_of
+
+
+class _Step(NamedTuple):
+    source: Cube
+    letter: int
+    destination: Cube
+    target: str
+
+
+def _steps(growth: Growth, view: View, letters: Letters, number: object) -> Iterator[_Step]:
+    band, target = growth
+    firsts, lasts = band.first.cubes(), band.last.cubes()
+    if not band.letters or view == View():
+        for first, letter, last in product(
+            firsts, sorted(band.letters & letters) if band.letters else [SAME_NODE], lasts
+        ):
+            yield _Step(first, letter, last, target)
+        return
+    # Each state of the view's automaton becomes a set: the nodes that a walk reaches in that state.
+    sets = view.sets()
+    classes = range(1 << len(sets))
+    automaton = Automaton(view, [Band(EVERYTHING, band.letters, EVERYTHING)], sets, letters, classes)
+
+    def where(state: int, column: int, value: int) -> list[Cube]:
+        table = sum(int(automaton.moves[state, c, column] == value) << c for c in classes)
+        return simplified(sets, table).cubes()
+
+    for state in range(automaton.size):
+        sources = firsts if state == START else [((f"{number}:{state}", True),)]
+        for letter, later in product(sorted(letters), sorted(automaton.successors(state))):
+            for source, guard in product(sources, where(state, letter, later)):
+                yield _Step(source + guard, letter, (), f"{number}:{later}")
+        for source, guard, last in product(sources, where(state, ACCEPTS, 1), lasts):
+            yield _Step(source + guard + last, SAME_NODE, (), target)
+
+
+class Spread:
+    """Runs phases in turn, each to its fixpoint, from the `inputs` to the `outputs`."""
+
+    def __init__(self, phases: Sequence[Phase], inputs: Sequence[str], outputs: Sequence[str]) -> None:
+        self._phases, self._inputs, self._outputs = phases, inputs, outputs
+        self._tables: dict[Letters, tuple[int, tuple[Ids, ...]]] = {}
+
+    def _compile(self, letters: Letters) -> tuple[int, tuple[Ids, ...]]:
+        slots = {name: slot for slot, name in enumerate(self._inputs)}
+        phases, rules, literals = [], [], list[int]()
+
+        def literal_range(cube: Cube) -> tuple[int, int]:
+            ordered = sorted(dict.fromkeys(cube), key=lambda literal: not literal[1])
+            literals.extend(2 * slots.setdefault(name, len(slots)) + (not inside) for name, inside in ordered)
+            return len(literals) - len(ordered), len(literals)
+
+        for growths, view in self._phases:
+            steps = [s for n, g in enumerate(growths) for s in _steps(g, view, letters, (len(phases), n))]
+            read = {name for step in steps for name, _ in step.source}
+            anywhere = any(not any(inside for _, inside in step.source) for step in steps)
+            phases.append((len(rules), len(rules) + len(steps), anywhere))
+            for source, letter, destination, target in steps:
+                conditions = (*literal_range(source), letter, *literal_range(destination))
+                rules.append((*conditions, slots.setdefault(target, len(slots)), target in read))
+        outputs = [slots.setdefault(name, len(slots)) for name in self._outputs]
+        tables = np.array([p for p in phases if p[0] < p[1]], np.int32), np.array(rules, np.int32)
+        return len(slots), (
+            tables[0].reshape(-1, 3),
+            tables[1].reshape(-1, 7),
+            as_ids(literals),
+            as_ids(outputs),
+        )
+
+    def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
+        """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
+        if index.letters not in self._tables:
+            self._tables[index.letters] = self._compile(index.letters)
+        width, tables = self._tables[index.letters]
+        ranges, items = side_by_side(inputs, questions)
+        spare = index.spare.setdefault(("spread", width), [])
+        try:
+            scratch = spare.pop()
+        except IndexError:
+            limits.MEMORY.check(8 * width * index.size, "the search would take")
+            order = np.empty((2, index.size + LANES), np.int32)
+            scratch = np.zeros((index.size, width), np.int64), np.zeros(index.size, np.uint8), *order
+        found, used = np.empty(index.size * len(self._outputs), np.int32), 0
+        sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
+        for block in range(len(sizes)):
+            work = index.work * len(tables[1]) * (len(sizes) - block) / 4
+            lanes = ranges[block * LANES : (block + 1) * LANES]
+            arguments = (index.offsets, index.neighbours, *tables, lanes, items, *scratch, sizes[block])
+            while used + (total := spread(work, *arguments, found[used:])) > len(found):
+                limits.MEMORY.check(8 * (used + total), "the answers would take at least")
+                found = np.concatenate((found[:used], np.empty(used + 2 * total, np.int32)))
+            used += total
+        spare.append(scratch)
+        return found[:used], (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
+
+    def run(self, state: State) -> None:
+        if all(state.sets[name].all() for name in self._outputs):
+            return
+        inputs = [SetBatch.same(ids_of(state.sets[name]), 1) for name in self._inputs]
+        found, sizes = self.search(state.edges.adjacency, inputs, 1)
+        for name, size in zip(self._outputs, sizes.tolist(), strict=True):
+            state.sets[name], found = mask_of(found[:size], state.size), found[size:]

@@ -1,0 +1,132 @@
+"""The loop that spreads sets along edges, for 64 questions at a time: one bit of each word a question."""
+
+from grewrite.base.compiled import Buffer, Kernel, bit, helper, lowest_bit
+
+LANES = 64
+SAME_NODE = -1  # in place of a letter
+# A rule's columns. Its two conditions are ranges of literals; a literal is 2 * set, plus 1 for "not in".
+# FEEDS says that a rule of the same phase reads the target.
+FROM_START, FROM_STOP, LETTER, TO_START, TO_STOP, TARGET, FEEDS = range(7)
+_TOUCHED, _QUEUED = 1, 2
+
+
+@helper
+def _holding(literals: Buffer, start: int, stop: int, members: Buffer, node: int, lanes: int) -> int:
+    for at in range(start, stop):
+        word = members[node, literals[at] >> 1]
+        lanes &= ~word if literals[at] & 1 else word
+        if not lanes:
+            break
+    return lanes
+
+
+@helper
+def _touch(flags: Buffer, touched: Buffer, count: int, node: int) -> int:
+    if flags[node] & _TOUCHED:
+        return count
+    flags[node] |= _TOUCHED
+    touched[count] = node
+    return count + 1
+
+
+@Kernel
+def spread(
+    offsets: Buffer,
+    neighbours: Buffer,
+    phases: Buffer,
+    rules: Buffer,
+    literals: Buffer,
+    outputs: Buffer,
+    ranges: Buffer,
+    items: Buffer,
+    members: Buffer,
+    flags: Buffer,
+    touched: Buffer,
+    queue: Buffer,
+    sizes: Buffer,
+    found: Buffer,
+) -> int:
+    """Answer up to 64 questions. Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]].
+
+    A phase is (first rule, end of rules, whether a node in no set can match). Writes sizes[output, question]
+    and gives their total; the members go to `found`, end to end, if they fit.
+    """
+    questions, size, count = ranges.shape[0], len(flags), 0
+    every_lane = -1 if questions == LANES else ~(-1 << questions)
+    for given in range(ranges.shape[1]):
+        shared_start, shared_stop = 0, len(items)  # questions often share a long stretch
+        for question in range(questions):
+            shared_start = max(shared_start, ranges[question, given, 0])
+            shared_stop = min(shared_stop, ranges[question, given, 1])
+        for at in range(shared_start, shared_stop):
+            members[items[at], given] = every_lane
+            count = _touch(flags, touched, count, items[at])
+        for question in range(questions):
+            at = ranges[question, given, 0]
+            while at < ranges[question, given, 1]:
+                if shared_start <= at < shared_stop:
+                    at = shared_stop
+                    continue
+                members[items[at], given] |= bit(question)
+                count = _touch(flags, touched, count, items[at])
+                at += 1
+
+    for phase in range(len(phases)):
+        front, waiting = 0, size if phases[phase, 2] else count
+        for at in range(waiting):
+            queue[at] = at if phases[phase, 2] else touched[at]
+            flags[queue[at]] |= _QUEUED
+        back = waiting if waiting < size else 0
+        while waiting:
+            node = queue[front]
+            front = front + 1 if front + 1 < size else 0
+            waiting -= 1
+            flags[node] &= _TOUCHED
+            for rule in range(phases[phase, 0], phases[phase, 1]):
+                lanes = _holding(
+                    literals, rules[rule, FROM_START], rules[rule, FROM_STOP], members, node, every_lane
+                )
+                if not lanes:
+                    continue
+                letter, grown, start, stop = rules[rule, LETTER], rules[rule, TARGET], 0, 1
+                if letter != SAME_NODE:
+                    start, stop = offsets[4 * node + letter], offsets[4 * node + letter + 1]
+                for at in range(start, stop):
+                    target = node if letter == SAME_NODE else neighbours[at]
+                    fresh = lanes & ~members[target, grown]
+                    fresh = _holding(
+                        literals, rules[rule, TO_START], rules[rule, TO_STOP], members, target, fresh
+                    )
+                    if fresh:
+                        members[target, grown] |= fresh
+                        count = _touch(flags, touched, count, target)
+                        if not flags[target] & _QUEUED and rules[rule, FEEDS]:
+                            flags[target] |= _QUEUED
+                            queue[back] = target
+                            back = back + 1 if back + 1 < size else 0
+                            waiting += 1
+
+    total = 0
+    for output in range(len(outputs)):
+        for question in range(questions):
+            sizes[output, question] = 0
+        for at in range(count):
+            lanes = members[touched[at], outputs[output]]
+            while lanes:
+                sizes[output, lowest_bit(lanes)] += 1
+                lanes &= ~bit(lowest_bit(lanes))
+        for question in range(questions):
+            queue[question] = min(total, len(found))
+            total += sizes[output, question]
+        for at in range(count if total <= len(found) else 0):
+            lanes = members[touched[at], outputs[output]]
+            while lanes:
+                question = lowest_bit(lanes)
+                found[queue[question]] = touched[at]
+                queue[question] += 1
+                lanes &= ~bit(question)
+    for at in range(count):
+        flags[touched[at]] = 0
+        for stored in range(members.shape[1]):
+            members[touched[at], stored] = 0
+    return total

@@ -1,0 +1,63 @@
+"""The walk operator: builds just the edges of a view that are asked for."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grewrite.engine.formula import Formula, classes_of, lookup
+from grewrite.engine.program import Letters, Stage
+from grewrite.engine.state import State
+from grewrite.engine.walks.all_pairs import Layout, all_pairs
+from grewrite.engine.walks.automaton import Automaton
+from grewrite.engine.walks.shapes import Band, Pick, View
+from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
+from grewrite.graph.pairs import NO_PAIRS, ranks
+
+
+class Walk:
+    """Stores the picks of a view. With `keep`, loops are left out; if also `last`, nodes are renumbered."""
+
+    def __init__(
+        self, view: View, picks: Sequence[Pick], stages: Sequence[Stage], keep: Formula | None, last: bool
+    ) -> None:
+        self.view, self.picks, self.stages, self.keep, self.last = view, picks, stages, keep, last
+        self.sets = view.sets(pick.band for pick in picks)
+        self._automata: dict[object, Automaton] = {}
+        self._kinds = sorted({pick.kind for pick in picks})
+
+    def bands(self, kind: int) -> list[Band]:
+        """What makes an edge of this kind, read from its first end."""
+        bands = [pick.band for pick in self.picks if pick.kind == kind]
+        return bands if kind == ARROW else list(dict.fromkeys([*bands, *(band.mirror() for band in bands)]))
+
+    def _automaton(self, kind: int, flipped: bool, letters: Letters, present: tuple[int, ...]) -> Automaton:
+        key = kind, flipped, letters, present
+        if key not in self._automata:
+            bands = [band.mirror() if flipped else band for band in self.bands(kind)]
+            self._automata[key] = Automaton(self.view, bands, self.sets, letters, present)
+        return self._automata[key]
+
+    def run(self, state: State) -> None:
+        index = state.edges.adjacency
+        classes = classes_of(self.sets, state.sets, state.size)
+        counts = np.bincount(classes, minlength=256)
+        present = tuple(counts.nonzero()[0].tolist())
+        size, new_id = state.size, None
+        if self.last and self.keep:
+            kept = state.mask(self.keep)
+            size = int(np.count_nonzero(kept))
+            new_id = ranks(kept) if size < state.size else None
+        found = dict.fromkeys(EDGE_KINDS, NO_PAIRS)
+        for kind in self._kinds:
+            automaton = self._automaton(kind, False, index.letters, present)
+            if not automaton.last_classes:
+                continue
+            # The cost grows with the columns, so the smaller side should be the columns.
+            flipped = kind == ARROW and bool(
+                counts[lookup(automaton.last_classes)].sum()
+                > 2 * counts[lookup(automaton.first_classes)].sum()
+            )
+            automaton = self._automaton(kind, flipped, index.letters, present)
+            layout = Layout(new_id, kind != ARROW, flipped, loops=self.keep is None)
+            found[kind] = all_pairs(index, classes, automaton, layout)
+        state.edges = Edges(size, *found.values())

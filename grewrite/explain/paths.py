@@ -1,0 +1,118 @@
+"""Why two sets are connected or separated, and why a set is or is not valid for adjustment."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from grewrite.base.text import spelled
+from grewrite.engine.proofs.facts import edge_fact
+from grewrite.engine.proofs.prover import Prover
+from grewrite.engine.walks.probe import request
+from grewrite.explain.explanation import Explanation
+from grewrite.explain.proof import Proof
+from grewrite.graph.edges import ARROW, BACK, DASHED, MARKS
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label
+from grewrite.graph.pairs import NO_IDS, Ids, mask_of
+from grewrite.graph.results import Independence, names_text
+from grewrite.queries import reading, separation, sets
+from grewrite.queries.adjustment import Effect
+from grewrite.queries.library import builtin
+from grewrite.queries.separators import for_separators
+
+
+def open_path(
+    graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids
+) -> tuple[list[Label], list[str]]:
+    """The path within an open walk, and the reason that each collider on it is open.
+
+    A walk passes a collider by going down to a conditioned descendant and back. That detour is the reason.
+    """
+    (nodes, letters), labels, conditioned = walk, graph.nodes, set(given.tolist())
+    last_visit = {node: at for at, node in enumerate(nodes)}
+    path: list[Label] = []
+    reasons, at, arrived_by_head = [], 0, False
+    while True:
+        node, leaves = nodes[at], last_visit[nodes[at]]
+        path.append(labels[node])
+        if leaves == len(letters):
+            return path, reasons
+        if arrived_by_head and letters[leaves] in (BACK, DASHED):
+            turn = at
+            while nodes[turn] not in conditioned and letters[turn] == ARROW:
+                turn += 1
+            descent = " -> ".join(spelled(labels[below]) for below in nodes[at : turn + 1])
+            reason = "it is conditioned on" if turn == at else f"its descendant is conditioned on: {descent}"
+            reason = reason if nodes[turn] in conditioned else f"it leads to a full line: {descent}"
+            reasons.append(f"the collider {spelled(labels[node])} is open because {reason}")
+        path.append(MARKS[letters[leaves]])
+        at, arrived_by_head = leaves + 1, letters[leaves] in (ARROW, DASHED)
+
+
+def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[Label], str]:
+    """A minimal part of the given nodes that still separates, and what it does."""
+    others = np.flatnonzero(~mask_of(given, len(graph.node_table))).astype(np.int32) if len(given) else None
+    found = (
+        NO_IDS
+        if others is None
+        else sets.searched(for_separators(graph, "why"), "_separator", a, b, others, NO_IDS)
+    )
+    labels = graph.node_table.named(found)
+    if not labels:
+        return (
+            labels,
+            "no path between them is open: each has a collider that is closed, if there is any path",
+        )
+    return (
+        labels,
+        f"blocked by {names_text(labels)}: every path has a non-collider there, or a collider that is closed",
+    )
+
+
+def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
+    prober, given = separation.prober(graph, "why"), sets.conditioning_set(graph, given)
+    named = graph.node_table.named
+    statement = Independence(named(a), named(b), named(given))
+    walk = prober.shortest_walk(request(a, b, given))
+    if not walk:
+        sets.require_disjoint(graph, [a, b], given)
+        labels, reason = blockers(graph, a, b, given)
+        return Explanation(True, f"true: {statement}", [reason], independence=statement, blockers=labels)
+    readable = reading.for_independence(graph, "why")
+    path, reasons = open_path(readable, walk, given)
+    if readable is not graph:
+        reasons.append("the path is in one of the equivalent DAGs; each of the others has such a path too")
+
+    def prove() -> Proof:
+        masks = [mask_of(nodes, len(graph.node_table)) for nodes in (np.concatenate((a, b)), given)]
+        fact = edge_fact(walk[0][0], DASHED, walk[0][-1])
+        return Proof(Prover(builtin("cov"), readable.edge_table, masks).prove(fact), graph.nodes)
+
+    return Explanation(False, f"false: the model does not imply {statement}", reasons, path=path, prove=prove)
+
+
+def why_adjust(effect: Effect, given: Ids) -> Explanation:
+    graph, named = effect.graph, effect.graph.node_table.named
+    conditioned = sets.conditioning_set(graph, given)
+    if effect.is_valid(given):
+        reason = "it blocks every non-causal path, and has no node on or below a causal one"
+        return Explanation(True, f"true: {effect.verdict(given, True)}", [reason])
+    reasons = [
+        f"{spelled(label)} is latent, so it cannot be adjusted for"
+        for label in named(sets.common(given, effect.latent))
+    ]
+    for node in sets.common(conditioned, effect.forbidden)[:20, None]:
+        where = "lies on a causal path"
+        if not len(sets.common(node, effect.causal)):
+            above = named(sets.common(sets.searched(graph, "_an", node), effect.causal)[:1])
+            where = f"descends from {names_text(above)}, which " + (
+                "is an outcome" if above[0] in named(effect.y) else where
+            )
+        role = "selected, and " * (named(node)[0] in graph.details.selected)
+        reasons.append(f"{names_text(named(node))} is {role}forbidden: it {where}")
+    path = None
+    if not reasons:
+        prober, question = effect.open_path_question(conditioned)
+        path, reasons = open_path(graph, prober.shortest_walk(question), conditioned)  # type: ignore[arg-type]
+        reasons.append("this path is not causal, so it biases the estimate")
+    return Explanation(False, f"false: {effect.verdict(given, False)}", reasons, path=path)

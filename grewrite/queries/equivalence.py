@@ -1,0 +1,97 @@
+"""Markov equivalence, with an independence that tells two graphs apart when it fails."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from grewrite.base.errors import listed
+from grewrite.engine.run import run
+from grewrite.graph.batches import SetBatch
+from grewrite.graph.edges import ARROW, DASHED, LINE, Edges
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.pairs import NO_IDS, Ids, as_ids
+from grewrite.graph.results import Independence
+from grewrite.queries import reading, separation, sets
+from grewrite.queries.graphs import induced
+from grewrite.queries.library import builtin
+from grewrite.queries.separators import pair_separators
+
+
+class Difference(NamedTuple):
+    """Why two graphs are not equivalent. `holder` is 0 or 1: the graph that has the statement or the nodes."""
+
+    holder: int
+    statement: Independence | None
+    nodes: tuple[object, ...] = ()
+
+    def text(self, names: tuple[str, str] = ("the first", "the second")) -> str:
+        one, other = names[self.holder], names[1 - self.holder]
+        if self.statement:
+            return f"{one} implies {self.statement}, and {other} does not"
+        return f"{one} observes {listed(self.nodes)}, and {other} does not"
+
+
+def _as_mag(graph: MixedGraph, whole: bool) -> MixedGraph:
+    readable = reading.for_independence(graph, "equivalent")
+    nodes = sets.every_node(graph) if whole else sets.observed(graph)
+    if len(nodes) == len(graph.nodes) and readable.kind == "dag":
+        return readable
+    return induced(readable.with_details(selected=()) if whole else readable, "mag", [nodes])
+
+
+def difference(first: MixedGraph, second: MixedGraph) -> Difference | None:
+    """Over the observed nodes; or over all, if only the roles differ."""
+    seen = [graph.node_table.named(sets.observed(graph)) for graph in (first, second)]
+    whole = set(seen[0]) != set(seen[1]) and set(first.nodes) == set(second.nodes)
+    one, other = _as_mag(first, whole), _as_mag(second, whole)
+    for holder, (mine, theirs) in enumerate(((one, other), (other, one))):
+        if extra := tuple(label for label in mine.nodes if label not in theirs.node_table.index):
+            return Difference(holder, None, extra)
+    edges = [one.edge_table, other.edge_table.renumbered(one.node_table.ids(other.nodes), len(one.nodes))]
+    graphs = [MixedGraph(one.node_table, table) for table in edges]
+    for node, candidates in _suspects(edges):
+        for holder in (0, 1):
+            separable, given = pair_separators(
+                edges[holder], np.full_like(candidates, node), candidates, NO_IDS, NO_IDS
+            )
+            partners, given = candidates[separable], given.chosen(separable).sorted()
+            questions = [SetBatch.same(as_ids([node]), len(partners)), SetBatch.each(partners), given]
+            for n in (~separation.separated_many(graphs[1 - holder], questions)).nonzero()[0]:
+                named = one.node_table.named
+                return Difference(
+                    holder, Independence(named(as_ids([node])), named(partners[[n]]), named(given.at(n)))
+                )
+    return None
+
+
+def _keys(edges: Edges, transform: str | None, kind: int) -> np.ndarray:
+    first, second = (run(builtin(transform), edges, [])[1] if transform else edges).pairs[kind].coordinates()
+    return first.astype(np.int64) << 32 | second
+
+
+def _suspects(edges: list[Edges]) -> Iterator[tuple[int, Ids]]:
+    """Where the criterion of rules/equivalence.rules fails: a node, and others among which is its witness."""
+    for key in np.setxor1d(*(_keys(table, "_skeleton", LINE) for table in edges), assume_unique=True)[
+        :1
+    ].tolist():
+        yield key >> 32, as_ids([key & 0xFFFFFFFF])
+    index = edges[0].adjacency
+    for key in np.setxor1d(*(_keys(t, "_unshielded_heads", ARROW) for t in edges), assume_unique=True)[
+        :1
+    ].tolist():
+        node, middle = divmod(key, 1 << 32)
+        yield from _in_batches(
+            node, index.neighbours[index.offsets[4 * middle] : index.offsets[4 * middle + 4]]
+        )
+    for mine, theirs in (edges, edges[::-1]):
+        if mine.has(DASHED):
+            for key in np.intersect1d(_keys(mine, "_discriminated", ARROW), _keys(theirs, None, ARROW))[
+                :1
+            ].tolist():
+                yield from _in_batches(key & 0xFFFFFFFF, np.arange(mine.size, dtype=np.int32))
+
+
+def _in_batches(node: int, candidates: Ids) -> Iterator[tuple[int, Ids]]:
+    others = candidates[candidates != node]
+    return ((node, others[start : start + 256]) for start in range(0, len(others), 256))

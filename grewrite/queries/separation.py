@@ -1,0 +1,99 @@
+"""Does C separate A from B? It does if `cov` of A + B given C has no edge between them."""
+
+from collections.abc import Iterable, Sequence
+from itertools import chain
+from typing import Any
+
+from grewrite.base.errors import GrewriteError
+from grewrite.engine.run import probe, search
+from grewrite.engine.walks.probe import APART, OVERLAP, Prober, request
+from grewrite.graph.batches import SetBatch
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Labels, label_list
+from grewrite.graph.pairs import Ids, Mask, as_ids
+from grewrite.queries import reading, sets
+from grewrite.queries.library import builtin
+
+Question = tuple[Labels, Labels] | tuple[Labels, Labels, Labels | None]
+_SINGLE = {str, int}
+
+
+def prober(graph: MixedGraph, query: str = "dsep") -> Prober:
+    """For the groups A, B and C."""
+    if "prober" not in graph.memo:
+        edges = reading.for_independence(graph, query).edge_table
+        graph.memo["prober"] = probe(builtin("cov"), ((0,), (0,), (1,)), 3).on(edges.adjacency)
+    return graph.memo["prober"]  # type: ignore[no-any-return]
+
+
+def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
+    given = sets.conditioning_set(graph, given)
+    if (criterion := reading.criterion(graph, "dsep")) in ("lwf", "amp"):
+        sets.require_disjoint(graph, [a, b], given)
+        return not len(sets.searched(graph, f"_{criterion}_connected", a, b, given))
+    answer = prober(graph).ask(request(a, b, given))
+    if answer == OVERLAP:
+        sets.require_disjoint(graph, [a, b], given)
+    return answer == APART
+
+
+def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
+    """By label. A loop of these on a small graph is all overhead, so the common case avoids every detour."""
+    ready, index = graph.memo.get("prober"), graph.node_table.index
+    given = label_list(given)
+    if ready and type(a) in _SINGLE and type(b) in _SINGLE and not graph.details.selected:
+        try:
+            answer = ready.ask(as_ids([1, 1, len(given), index[a], index[b], *map(index.__getitem__, given)]))  # type: ignore[index]
+        except (KeyError, TypeError):
+            answer = OVERLAP
+        if answer != OVERLAP:  # a mistake is reported below
+            return answer == APART  # type: ignore[no-any-return]
+    ids = graph.node_table.ids
+    return separated(graph, ids(a), ids(b), ids(given))
+
+
+def separated_many(graph: MixedGraph, groups: Sequence[SetBatch]) -> Mask:
+    """For batches of A, B and C, where C already holds the selected nodes."""
+    if (criterion := reading.criterion(graph, "dsep")) in ("lwf", "amp"):
+        for question in range(len(groups[0].starts)):
+            sets.require_disjoint(
+                graph, [groups[0].at(question), groups[1].at(question)], groups[2].at(question)
+            )
+        return search(builtin(f"_{criterion}_connected"), graph.edge_table, groups).sizes == 0  # type: ignore[no-any-return]
+    answers = prober(graph).ask_many(groups)
+    for question in (answers == OVERLAP).nonzero()[0][:1]:
+        a, b, given = (group.at(question) for group in groups)
+        try:
+            sets.require_disjoint(graph, [a, b], given)
+        except GrewriteError as error:
+            raise GrewriteError(
+                f"in the question at index {question}, {error.message}", help=error.help
+            ) from None
+    return answers == APART  # type: ignore[no-any-return]
+
+
+def dsep_many(graph: MixedGraph, questions: Iterable[Question]) -> Mask:
+    rows: list[Any] = list(questions)
+    if not set(map(type, rows)) <= {tuple, list} or set(map(len, rows)) - {3}:
+        rows = [_triple(row) for row in rows]
+    columns = list(zip(*rows, strict=True)) or [(), (), ()]
+    if selected := graph.details.selected:
+        columns[2] = tuple([*label_list(given), *selected] for given in columns[2])
+    return separated_many(graph, [_batch(graph, column) for column in columns])
+
+
+def _triple(question: Any) -> tuple[Any, ...]:
+    if not isinstance(question, tuple | list) or len(question) not in (2, 3):
+        raise GrewriteError(f"a question is (a, b) or (a, b, given), not {question!r:.60}")
+    return (*question, ())[:3]
+
+
+def _batch(graph: MixedGraph, column: Sequence[Any]) -> SetBatch:
+    types = set(map(type, column))
+    if types <= _SINGLE:
+        return SetBatch.each(graph.node_table.ids(column))
+    if not types <= {list, tuple, set, frozenset}:
+        column = list(map(label_list, column))
+    return SetBatch.end_to_end(
+        graph.node_table.ids(list(chain.from_iterable(column))), as_ids(list(map(len, column)))
+    )

@@ -1,0 +1,108 @@
+"""Runs LALR tables over tokens, calling a builder's method for each production."""
+
+import re
+from functools import cache
+from typing import Any, NamedTuple
+
+from grewrite.base.errors import Source, Span
+from grewrite.syntax.tables import KEEP, SPLICE, tables
+
+END_OF_INPUT = "$END"
+
+
+class Token(NamedTuple):
+    type: str
+    text: str
+    start: int
+    end: int
+
+
+@cache
+def token_pattern(grammar: str) -> re.Pattern[str]:
+    """Skips what the grammar ignores, then matches a terminal, a MARK, a NEWLINE, a STRAY or the EOF."""
+    table = tables(grammar)
+    marks = sorted((text for text in table.literals if not text.isalpha()), key=len, reverse=True)
+    choices = {
+        "MARK": "|".join(map(re.escape, marks)),
+        **table.patterns,
+        "NEWLINE": r"\n",
+        "STRAY": r".",
+        "EOF": r"\Z",
+    }
+    groups = "|".join(f"(?P<{name}>{pattern})" for name, pattern in choices.items())
+    return re.compile(f"(?:{table.ignored})*+(?:{groups})")
+
+
+class Machine:
+    def __init__(self, grammar: str, builder: object, source: Source) -> None:
+        self.tables, self._builder, self._source = tables(grammar), builder, source
+        self._states = [self.tables.first_state]
+        self._values: list[Any] = []
+        self._starts: list[int] = []
+        self._end = 0
+
+    def takes(self, terminal: str) -> bool:
+        """Whether this terminal can come next."""
+        actions, states = self.tables.actions, self._states
+        if terminal not in actions[states[-1]]:
+            return False
+        # LALR merges lookaheads, so a reduction alone proves nothing: follow it to a shift.
+        depth, pushed = len(states), list[int]()
+        while (action := actions[pushed[-1] if pushed else states[depth - 1]].get(terminal)) is not None:
+            if action >= 0:
+                return True
+            name, choices, _ = self.tables.productions[~action]
+            popped = min(len(choices), len(pushed))
+            del pushed[len(pushed) - popped :]
+            depth -= len(choices) - popped
+            pushed.append(actions[pushed[-1] if pushed else states[depth - 1]][name])
+        return False
+
+    def expected(self) -> list[str]:
+        return [
+            symbol
+            for symbol in self.tables.actions[self._states[-1]]
+            if symbol.isupper() and self.takes(symbol)
+        ]
+
+    def feed(self, token: Token) -> bool:
+        """Take a token, or say that it cannot come next."""
+        actions, states = self.tables.actions, self._states
+        while (action := actions[states[-1]].get(token.type)) is not None:
+            if action >= 0:
+                states.append(action)
+                self._values.append(token)
+                self._starts.append(token.start)
+                self._end = token.end
+                return True
+            self._reduce(~action, token)
+            if token.type == END_OF_INPUT and states[-1] == self.tables.last_state:
+                return True
+        return False
+
+    @property
+    def result(self) -> Any:
+        return self._values[-1]
+
+    def _reduce(self, production: int, ahead: Token) -> None:
+        name, choices, transparent = self.tables.productions[production]
+        first = len(self._values) - len(choices)
+        children: list[Any] = []
+        for choice, value in zip(choices, self._values[first:], strict=True):
+            if choice == KEEP:
+                children.append(value)
+            elif choice == SPLICE:
+                if children:
+                    children += value
+                else:
+                    children = value  # grown in place, or a long list would cost its square
+        start = self._starts[first] if choices else ahead.start
+        if name[0] == "_":
+            built = children
+        elif transparent and len(children) == 1:
+            built = children[0]
+        else:
+            built = getattr(self._builder, name)(Span(self._source, start, self._end), *children)
+        del self._states[first + 1 :]
+        self._states.append(self.tables.actions[self._states[-1]][name])
+        self._values[first:], self._starts[first:] = (built,), (start,)

@@ -1,0 +1,284 @@
+"""Scripts to syntax trees: one method for each production of grammar/script.lark."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any, TypeVar
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError, Source, Span
+from grewrite.base.text import unquoted
+from grewrite.syntax import formulae, tree
+from grewrite.syntax.formulae import Number, Term
+from grewrite.syntax.machine import Token
+from grewrite.syntax.plain import plain_declaration
+from grewrite.syntax.scanner import Scanner
+from grewrite.syntax.tree import Atom, Call, Declaration, Name, SetExpression, Union
+
+_Part = TypeVar("_Part")
+
+
+def parse(source: Source) -> list[tree.Statement]:
+    return Scanner(source, _Builder(source)).parse()  # type: ignore[no-any-return]
+
+
+def as_call(value: tree.Value) -> Call:
+    """A lone word, read as a query."""
+    if isinstance(value, Call):
+        return value
+    if word := lone_word(value):
+        return Call(word, word.span)
+    raise GrewriteError("expected a query, found a set", value.span, "to see a set, put `show` before it")
+
+
+def lone_word(value: tree.Value | SetExpression) -> Name | None:
+    if isinstance(value, Union) and len(value.items) == 1 and value.span == value.items[0].span:
+        value = value.items[0]
+    return value if isinstance(value, Name) else None
+
+
+def _one(parts: Sequence[object], wanted: type[_Part]) -> _Part | None:
+    return next((part for part in parts if type(part) is wanted), None)
+
+
+class _Given(Union):
+    """The sets after a bar."""
+
+
+def _call(span: Span, name: Name, parts: Sequence[Any]) -> Call:
+    sets = _one(parts, Union)
+    options = [part for part in parts if type(part) is tuple]
+    return Call(name, span, sets.items if sets else (), _one(parts, _Given), options)
+
+
+class _Builder:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+
+    def _listed(self, span: Span, *parts: Any) -> list[Any]:
+        return list(parts)
+
+    def _text(self, span: Span, token: Token) -> str:
+        return token.text
+
+    def _word(self, span: Span, token: Token) -> Name:
+        return Name(token.text, Span(self._source, token.start, token.end))
+
+    start = group = rules = parameters = _listed
+    formula_operator = sign = times = edge = role_word = set_operator = stage_word = _text
+    option_word = modifier = edge_pattern = _word
+
+    def name(self, span: Span, token: Token) -> Name:
+        if token.type != "QUOTED":
+            return Name(token.text, span)
+        if len(token.text) == 2:
+            raise GrewriteError("a name cannot be empty", span)
+        return Name(unquoted(token.text), span, quoted=True)
+
+    # Models
+
+    def term(self, span: Span, *parts: Any) -> Term:
+        factors = [
+            Number(float(part.text), Span(self._source, part.start, part.end))
+            if type(part) is Token
+            else part
+            for part in parts[0::2]
+        ]
+        return Term(factors, parts[1::2], span)
+
+    def sum(self, span: Span, *parts: str | Term) -> list[Term]:
+        terms, negative = [], False
+        for part in parts:
+            if isinstance(part, Term):
+                terms.append(part._replace(negative=True) if negative else part)
+            negative = isinstance(part, str) and negative != (part == "-")
+        return terms
+
+    def formula(self, span: Span, left: list[Term], operator: str, right: list[Term]) -> Declaration:
+        return formulae.declaration(span, left, operator, right, from_r=False)
+
+    def r_formula(self, span: Span, left: list[Term], right: list[Term]) -> Declaration:
+        return formulae.declaration(span, left, "~", right, from_r=True)
+
+    def r_option(self, span: Span, name: Name, _: Name) -> Declaration:
+        if name.text != "order":
+            raise GrewriteError("`DAG(...)` takes formulae, and `order=`", span)
+        return Declaration(span)
+
+    def r_call(self, span: Span, *parts: Declaration) -> Declaration:
+        return Declaration(
+            span,
+            [node for part in parts for node in part.nodes],
+            [edge for part in parts for edge in part.edges],
+            [coefficient for part in parts for coefficient in part.coefficients],
+        )
+
+    def arrows(self, span: Span, *parts: Any) -> Declaration:
+        groups = [[name.text for name in group] for group in parts[0::2]]
+        edges: list[tree.NamedEdge] = []
+        for before, mark, after in zip(groups, parts[1::2], groups[1:], strict=False):
+            limits.check_edges(len(before) * len(after), span)
+            edges += product(before, [mark], after)
+        return Declaration(span, [name for group in groups for name in group], edges)
+
+    def dagitty(self, span: Span, braces: Token) -> Declaration:
+        from grewrite.syntax.dagitty import parse_dagitty
+
+        return parse_dagitty(self._source, braces.start)
+
+    def plain(self, span: Span, _: Token) -> Declaration:
+        return plain_declaration(span)
+
+    def role(self, span: Span, role: str, nodes: Union) -> tree.Role:
+        return tree.Role(role, nodes, span)
+
+    def number(self, span: Span, *parts: Any) -> float:
+        return float(parts[-1].text) * (-1 if parts[0] == "-" else 1)
+
+    def position(self, span: Span, name: Name, x: float, y: float) -> Declaration:
+        return Declaration(span, positions=[(name.text, x, y)])
+
+    def model(self, span: Span, name: Name, *body: Declaration | tree.Role) -> tree.Model:
+        return tree.Model(name, body, span)
+
+    def use(self, span: Span, name: Name, kind: Name | None = None) -> tree.Use:
+        return tree.Use(name, kind, span)
+
+    def load(self, span: Span, path: Name, format: Name | None = None) -> tree.Load:
+        return tree.Load(_path(path), format, span)
+
+    # Sets
+
+    def sets(self, span: Span, *items: SetExpression) -> Union:
+        return Union(items, span)
+
+    def set(self, span: Span, first: SetExpression, *rest: Any) -> tree.Combination:
+        return tree.Combination(first, list(zip(rest[0::2], rest[1::2], strict=True)), span)
+
+    def union(self, span: Span, sets: Union | None = None) -> Union:
+        return Union(sets.items if sets else (), span)
+
+    def relatives(self, span: Span, function: Token, sets: Union) -> tree.Relatives:
+        return tree.Relatives(function.text, sets, span)
+
+    # Queries
+
+    def let(self, span: Span, name: Name, value: tree.Value) -> tree.Let:
+        return tree.Let(name, value, span)
+
+    def output(
+        self, span: Span, value: tree.Value, path: Name | None = None, format: Name | None = None
+    ) -> tree.Output:
+        return tree.Output(as_call(value), path and _path(path), format, span)
+
+    def negation(self, span: Span) -> bool:
+        return True
+
+    def assertion(self, span: Span, *parts: Any) -> tree.Assertion:
+        negated = parts[0] is True
+        return tree.Assertion(negated, parts[negated], parts[-1] if len(parts) > 1 + negated else None, span)
+
+    def literal(self, span: Span, *parts: Declaration) -> tree.Literal:
+        return tree.Literal(parts, span)
+
+    def given(self, span: Span, sets: Union) -> _Given:
+        return _Given(*sets)
+
+    def option(self, span: Span, word: Name, value: Any) -> tuple[Name, Name]:
+        return word, self._word(span, value) if type(value) is Token else value
+
+    def call(self, span: Span, name: Token, *parts: Any) -> Call:
+        return _call(span, self._word(span, name), parts)
+
+    def chain(self, span: Span, variant: Token, *parts: Any) -> Call:
+        call = _call(span, Name("chain", Span(self._source, span.start, variant.end)), parts)
+        return call._replace(arguments=[self._word(span, variant), *call.arguments])
+
+    def independence(self, span: Span, left: Union, right: Union, given: Union | None = None) -> Call:
+        return Call(Name("dsep", span), span, [left, right], given)
+
+    def modified(self, span: Span, modifier: Name, *parts: Any) -> Call:
+        if not parts or type(parts[0]) is tuple:
+            return Call(modifier, span, options=parts)
+        subject = as_call(parts[0])
+        own = [option for option in subject.options if option[0].text == "as"]
+        others = [option for option in subject.options if option[0].text != "as"]
+        return Call(modifier, span, options=own, subject=subject._replace(options=others))
+
+    def why(self, span: Span, *parts: Any) -> Call:
+        name = Name("why", Span(self._source, span.start, span.start + 3))
+        if len(parts) == 3:
+            return Call(name, span, edge=(parts[0], parts[1], parts[2]))
+        return Call(name, span, subject=as_call(parts[0]))
+
+    def verify(self, span: Span, *parts: Any) -> Call:
+        names = [part for part in parts if type(part) is Name]
+        return Call(Name("verify", span), span, names, options=parts[len(names) :])
+
+    # Rules
+
+    def transform(self, span: Span, name: Name, *parts: Any) -> tree.Definition:
+        parameters, given, *_ = [part for part in parts if type(part) is list] + [[]]
+        description = " ".join(unquoted(part.text) for part in parts if type(part) is Token)
+        steps = [part for part in parts if type(part) not in (list, Token)]
+        return tree.Definition(name, parameters, given, description, steps, span)
+
+    def parameter(self, span: Span, name: Name, default: SetExpression | None = None) -> tree.Parameter:
+        return tree.Parameter(name, default)
+
+    def assignment(self, span: Span, name: Name, value: Union) -> tree.Assignment:
+        return tree.Assignment(name, value, span)
+
+    def stage(self, span: Span, word: str, *parts: Any) -> tree.Stage:
+        return tree.Stage(word == "once", _one(parts, Name), parts[-1], span)
+
+    def application(self, span: Span, name: Name, *parts: Union) -> tree.Application:
+        return tree.Application(name, [item for part in parts for item in part.items], span)
+
+    def graph_return(self, span: Span, *parts: Any) -> tree.Return:
+        return tree.Return(_one(parts, Name), _one(parts, Union), _one(parts, list), span)
+
+    def nodes_return(self, span: Span, nodes: Union) -> tree.Return:
+        return tree.Return(None, nodes, None, span, as_set=True)
+
+    def rule(self, span: Span, name: Name, body: list[Atom], head: list[Atom]) -> tree.Rule:
+        return tree.Rule(name, body, head, span)
+
+    def body(self, span: Span, *parts: list[Atom]) -> list[Atom]:
+        return [atom for part in parts for atom in part]
+
+    head = body
+
+    def pattern(self, span: Span, *parts: Name) -> list[Atom]:
+        links = zip(parts[0::2], parts[1::2], parts[2::2], strict=False)
+        return [Atom("edge", marks.text, (a, b), a.span.to(b.span)) for a, marks, b in links]
+
+    def relation(self, span: Span, name: Name, *terms: Name) -> list[Atom]:
+        return [Atom("relation", name.text, terms, span)]
+
+    def member(self, span: Span, variable: Name, nodes: SetExpression) -> list[Atom]:
+        return [Atom("member", nodes, (variable,), span)]
+
+    def outside(self, span: Span, variable: Name, nodes: SetExpression) -> list[Atom]:
+        return [Atom("member", nodes, (variable,), span, positive=False)]
+
+    def differ(self, span: Span, a: Name, b: Name) -> list[Atom]:
+        return [Atom("differ", "!=", (a, b), span)]
+
+    def denied(self, span: Span, atoms: list[Atom]) -> list[Atom]:
+        if len(atoms) > 1:
+            raise GrewriteError(
+                "`not` applies to one edge, not to a chain", span, "give each edge its own `not`"
+            )
+        return [atoms[0]._replace(positive=False, span=span)]
+
+    def dropped(self, span: Span, atoms: list[Atom]) -> list[Atom]:
+        return [atom._replace(positive=False) for atom in atoms]
+
+
+def _path(name: Name) -> Name:
+    return name._replace(text=path_text(name))
+
+
+def path_text(name: Name) -> str:
+    """A path as typed: a backslash in it is a Windows separator, not an escape."""
+    return name.span.text[1:-1] if name.quoted else name.text

@@ -1,0 +1,170 @@
+"""Feeds a script's tokens to the parser, settling what the grammar alone cannot.
+
+That is: which words are keywords, which line ends separate, and what sort of statement begins.
+"""
+
+import re
+import unicodedata
+from collections import deque
+from typing import Any
+
+from grewrite.base import limits
+from grewrite.base.errors import Source, Span
+from grewrite.syntax import dagitty, mistakes
+from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
+from grewrite.syntax.plain import plain_run
+
+_FORMULA_MARKS = {"~", "~~", "=~"}
+_EDGE_MARKS = {"->", "<-", "<->", "--"}
+_BRACKETS = {"(": ")", "{": "}"}
+_AFTER_KEYWORDS = {"(", ")", "{", "}", ";", ">", "==", "|"}  # any other mark makes the word before it a name
+_OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing"}
+RELATIVES = ("pa", "ch", "an", "de")
+_NUMERIC_NAME = re.compile(r"[\w.]+")
+
+
+class Scanner:
+    def __init__(self, source: Source, builder: object, bulk: bool = True) -> None:
+        self._source, self._bulk = source, bulk
+        self._machine = Machine("script", builder, source)
+        self._literals = self._machine.tables.literals
+        self._match = token_pattern("script").match
+        self._position = 0
+        self._ahead: deque[Token] = deque()
+        self._open: list[Token] = []
+        self._statement: list[Token] = []  # as far as it has been fed
+        self._most_nesting = limits.NESTING.value
+
+    def parse(self) -> Any:
+        while True:
+            if not self._statement and self._machine.takes("PLAIN") and self._begin_statement():
+                continue
+            token = self._peek(0)
+            self._ahead.popleft()
+            if token.type == "EOF":
+                self._feed(token._replace(type=END_OF_INPUT))
+                return self._machine.result
+            if token.type == "NEWLINE":
+                if self._line_end_separates():
+                    self._end_statement(token)
+            elif token.type == "MARK":
+                self._mark(token)
+            else:
+                self._word(token)
+
+    def _peek(self, distance: int) -> Token:
+        while len(self._ahead) <= distance:
+            self._ahead.append(token := self._scan(self._position))
+            self._position = token.end
+        return self._ahead[distance]
+
+    def _scan(self, position: int) -> Token:
+        match = self._match(self._source.text, position)
+        assert match and match.lastgroup
+        return Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end())
+
+    def _skip_to(self, position: int) -> None:
+        self._ahead.clear()
+        self._position = position
+
+    def _feed(self, token: Token) -> None:
+        if not self._machine.feed(token):
+            raise mistakes.unexpected(
+                self._source, token, self._statement, self._open, self._machine.expected()
+            )
+        self._statement.append(token)
+
+    def _begin_statement(self) -> bool:
+        """Announce a model statement. True if a whole run of them was taken at once."""
+        first = self._peek(0)
+        if first.type not in mistakes.WORDS and first.text != "{":
+            return False
+        if self._bulk and (end := plain_run(self._source.text, first.start)):
+            self._feed(Token("PLAIN", "", first.start, end))
+            self._skip_to(end)
+            return True
+        if first.type == "NAME" and self._is_keyword(first, self._peek(1), could_be_name=True):
+            return False
+        depth, token, continues = 0, first, False
+        while token.type != "EOF" and (token.type != "NEWLINE" or continues or depth):
+            if token.type == "MARK":
+                if token.text in _FORMULA_MARKS or token.text in _EDGE_MARKS:
+                    announced = "_FORMULA" if token.text in _FORMULA_MARKS else "_ARROWS"
+                    self._feed(Token(announced, "", first.start, first.start))
+                    break
+                depth += (token.text in _BRACKETS) - (token.text in _BRACKETS.values())
+            if token.text in (";", "|", "==") or not 0 <= depth <= self._most_nesting:
+                break
+            continues = mistakes.continues(token) or (continues and token.type == "NEWLINE")
+            token = self._scan(token.end)
+        return False
+
+    def _line_end_separates(self) -> bool:
+        if (self._open and self._open[-1].type != "_BLOCK") or not self._statement:
+            return False
+        if mistakes.continues(self._statement[-1]):
+            return False
+        following = self._peek(0).text
+        return following != "=>" and (following != "{" or not self._machine.takes("_BLOCK"))
+
+    def _end_statement(self, token: Token) -> None:
+        self._feed(token._replace(type="_END"))
+        self._statement = []
+
+    def _mark(self, token: Token) -> None:
+        if token.text == "{" and self._machine.takes("DAGITTY"):
+            end = dagitty.closing_brace(self._source, token.start)
+            self._feed(Token("DAGITTY", "", token.start, end))
+            self._skip_to(end)
+            return
+        block = token.text == "{" and self._machine.takes("_BLOCK")
+        token = Token("_BLOCK" if block else self._literals[token.text], *token[1:])
+        self._feed(token)
+        if token.text in _BRACKETS:
+            self._open.append(token)
+            if len(self._open) > self._most_nesting:
+                raise limits.NESTING.refusal(
+                    len(self._open), "brackets are nested at least", self._span(token)
+                )
+        elif token.text in _BRACKETS.values():
+            self._open.pop()
+        if block:
+            self._statement = []
+
+    def _word(self, token: Token) -> None:
+        kind, text = token.type, token.text
+        if text == ";":
+            return self._end_statement(token)
+        if kind == "NUMBER":
+            if not self._machine.takes("NUMBER") and _NUMERIC_NAME.fullmatch(text):
+                kind = "NAME"
+        elif kind == "NAME":
+            if not text.isascii():
+                self._check_letters(token)
+            elif text in RELATIVES and self._peek(0).text == "(" and self._machine.takes("RELATIVES"):
+                kind = "RELATIVES"
+            elif text in self._literals and self._is_keyword(
+                token, self._peek(0), self._machine.takes("NAME")
+            ):
+                kind = self._literals[text]
+        return self._feed(token if kind == token.type else Token(kind, *token[1:]))
+
+    def _is_keyword(self, word: Token, following: Token, could_be_name: bool) -> bool:
+        if word.text not in self._literals or not self._machine.takes(self._literals[word.text]):
+            return False
+        if not could_be_name:
+            return True
+        if word.text in _OPTIONS:
+            return following.type in mistakes.WORDS
+        if word.text in ("dag", "DAG"):
+            return following.text in _BRACKETS
+        return following.type != "MARK" or following.text in _AFTER_KEYWORDS
+
+    def _check_letters(self, token: Token) -> None:
+        for at, character in enumerate(token.text, token.start):
+            joiner = character in "\u200c\u200d"  # part of ordinary spelling in Persian and Indic scripts
+            if not (character.isascii() or joiner or unicodedata.category(character)[0] in "LMN"):
+                raise mistakes.stray(self._source.span(at))
+
+    def _span(self, token: Token) -> Span:
+        return Span(self._source, token.start, token.end)

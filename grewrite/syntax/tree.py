@@ -1,0 +1,192 @@
+"""The syntax tree. Named tuples, since they cost a third of what dataclasses do at start-up."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from grewrite.base.errors import Span
+
+# Sets
+
+
+class Name(NamedTuple):
+    text: str
+    span: Span
+    quoted: bool = False
+
+    @property
+    def is_all(self) -> bool:
+        return self.text == "all" and not self.quoted
+
+
+class Union(NamedTuple):
+    """Sets separated by commas, with or without brackets."""
+
+    items: Sequence["SetExpression"]
+    span: Span
+
+
+class Combination(NamedTuple):
+    first: "SetExpression"
+    rest: Sequence[tuple[str, "SetExpression"]]  # applied left to right: "+", "-" or "&"
+    span: Span
+
+
+class Relatives(NamedTuple):
+    function: str  # pa, ch, an or de
+    argument: Union
+    span: Span
+
+
+SetExpression = Name | Union | Combination | Relatives
+
+# Models
+
+NamedEdge = tuple[str, str, str]
+
+
+class Declaration(NamedTuple):
+    """A piece of a model, in whichever notation it was written."""
+
+    span: Span
+    nodes: Sequence[str] = ()  # in order of appearance
+    edges: Sequence[NamedEdge] = ()
+    coefficients: Sequence[tuple[NamedEdge, float]] = ()  # further edges, with their numbers
+    variances: Sequence[tuple[str, float]] = ()
+    roles: Sequence[tuple[str, str]] = ()
+    positions: Sequence[tuple[str, float, float]] = ()
+    factors: Sequence[str] = ()  # left of `=~`
+    kind: str | None = None
+
+
+class Role(NamedTuple):
+    role: str
+    nodes: Union
+    span: Span
+
+
+class Model(NamedTuple):
+    name: Name
+    body: Sequence[Declaration | Role]
+    span: Span
+
+
+class Use(NamedTuple):
+    name: Name
+    kind: Name | None
+    span: Span
+
+
+class Load(NamedTuple):
+    path: Name
+    format: Name | None
+    span: Span
+
+
+# Queries
+
+
+class Call(NamedTuple):
+    name: Name
+    span: Span
+    arguments: Sequence[SetExpression] = ()
+    given: Union | None = None
+    options: Sequence[tuple[Name, Name]] = ()
+    subject: "Call | None" = None  # the query after `matrix`, `why` and their like
+    edge: tuple[Name, str, Name] | None = None  # after `why`
+
+
+Value = Call | Union
+
+
+class Literal(NamedTuple):
+    """What stands in braces after `==`: edges, nodes, or sets of nodes."""
+
+    parts: Sequence[Declaration]
+    span: Span
+
+
+class Let(NamedTuple):
+    name: Name
+    value: Value
+    span: Span
+
+
+class Output(NamedTuple):
+    value: Value
+    path: Name | None
+    format: Name | None
+    span: Span
+
+
+class Assertion(NamedTuple):
+    negated: bool
+    left: Value
+    right: Value | Literal | None
+    span: Span
+
+
+# Rules
+
+
+class Atom(NamedTuple):
+    """A condition or an effect of a rule."""
+
+    form: str  # "edge", "relation", "member" or "differ"
+    subject: "str | SetExpression"  # the edge's marks, the relation's name, or the set
+    terms: Sequence[Name]
+    span: Span
+    positive: bool = True  # false after `not` and `drop`
+
+
+class Rule(NamedTuple):
+    name: Name
+    body: Sequence[Atom]
+    head: Sequence[Atom]
+    span: Span
+
+
+class Assignment(NamedTuple):
+    name: Name
+    value: Union
+    span: Span
+
+
+class Stage(NamedTuple):
+    once: bool
+    name: Name | None
+    rules: Sequence[Rule]
+    span: Span
+
+
+class Application(NamedTuple):
+    name: Name
+    arguments: Sequence[SetExpression]
+    span: Span
+
+
+class Return(NamedTuple):
+    kind: Name | None
+    nodes: Union | None
+    rules: Sequence[Rule] | None
+    span: Span
+    as_set: bool = False
+
+
+Step = Assignment | Stage | Application | Return
+
+
+class Parameter(NamedTuple):
+    name: Name
+    default: SetExpression | None
+
+
+class Definition(NamedTuple):
+    name: Name
+    parameters: Sequence[Parameter]
+    given: Sequence[Parameter]
+    description: str
+    steps: Sequence[Step]
+    span: Span
+
+
+Statement = Declaration | Role | Model | Use | Load | Let | Output | Assertion | Definition

@@ -1,0 +1,49 @@
+"""The engine without the layers above it."""
+
+from contextlib import contextmanager
+
+import numpy as np
+
+from grewrite.base.compiled import Policy
+from grewrite.base.errors import Source
+from grewrite.engine.planner import make_plan
+from grewrite.engine.run import run
+from grewrite.engine.transform import definitions_in, link
+from grewrite.graph.edges import MARKS, Edges, distinct_pairs
+from grewrite.queries.library import PUBLIC
+
+
+@contextmanager
+def loops(mode):
+    before, Policy.mode = Policy.mode, mode
+    try:
+        yield
+    finally:
+        Policy.mode = before
+
+
+def transform_of(text, joins_only=False):
+    *_, transform = link(definitions_in(Source("test", text)), PUBLIC).values()
+    if joins_only:
+        transform.plan = make_plan(transform.program, joins_only=True)
+    return transform
+
+
+def edges_of(size, edges):
+    ends = [
+        np.array([(a, b) for a, m, b in edges if m == mark], np.int32).reshape(-1, 2) for mark in MARKS[:3]
+    ]
+    return Edges(size, *(distinct_pairs(kind, *pairs.T) for kind, pairs in enumerate(ends)))
+
+
+def result_of(transform, sets, size, edges):
+    nodes, found = run(transform, edges_of(size, edges), [np.isin(np.arange(size), list(s)) for s in sets])
+    if transform.program.result_set is not None:
+        return set(nodes.tolist()), set()
+    listed = [
+        (MARKS[kind], a, b)
+        for kind, first, second in found.chunks()
+        for a, b in zip(nodes[first].tolist(), nodes[second].tolist(), strict=True)
+    ]
+    assert len(listed) == len(set(listed)) == found.count
+    return set(nodes.tolist()), set(listed)
