@@ -55,3 +55,21 @@ def display_width(text: str) -> int:
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+_LATEX = {
+    **{mark: "\\" + mark for mark in "#$%&_{}"},
+    "\\": r"\textbackslash{}",
+    "^": r"\textasciicircum{}",
+    "~": r"\textasciitilde{}",
+    "<": r"\textless{}",
+    ">": r"\textgreater{}",
+    "|": r"\textbar{}",
+    '"': r"\texttt{\char34}",
+    "`": r"\textasciigrave{}",
+    "-": "-{}",
+}
+
+
+def latex_text(name: object) -> str:
+    return "".join(_LATEX.get(character, character) for character in printable(str(name)))

@@ -1,20 +1,22 @@
 """Collects a model piece by piece, and checks it once. Every reader builds through it."""
 
 import math
+from array import array
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress, count, pairwise, repeat
-from operator import eq, itemgetter
+from itertools import chain, count, pairwise
+from operator import itemgetter
 from typing import Self, TypeVar
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.text import clipped, spelled
-from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS, MARKS, Edges, distinct_pairs
+from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS, LINE, MARKS, Edges, distinct_pairs
 from grewrite.graph.kinds import KINDS, check_kind
 from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph
-from grewrite.graph.nodes import Label, Nodes
+from grewrite.graph.nodes import Label, Nodes, factorised
 from grewrite.graph.order import directed_cycle
+from grewrite.graph.pairs import Ids, as_ids
 
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
 _LETTER = {mark: letter for letter, mark in enumerate(MARKS)}
@@ -53,7 +55,8 @@ class GraphBuilder:
         self.positions: dict[Label, tuple[float, float]] = {}
         self.coefficients: dict[Edge, float] = {}  # a zero says that there is no such edge
         self.variances: dict[Label, float] = {}
-        self._ends: list[tuple[list[int], list[int]]] = [([], []) for _ in EDGE_KINDS]
+        self.concentrations: dict[Edge, float] = {}
+        self._ends = [(array("i"), array("i")) for _ in EDGE_KINDS]
 
     @classmethod
     def of(cls, graph: MixedGraph) -> Self:
@@ -64,12 +67,15 @@ class GraphBuilder:
     def node(self, label: Label) -> int:
         return self.index.setdefault(label, len(self.index))
 
-    def nodes(self, labels: Sequence[Label]) -> list[int]:
+    def nodes(self, labels: Sequence[Label]) -> Ids:
         """Add many nodes at once, and give the id of each."""
-        index = self.index
-        fresh = [label for label in dict.fromkeys(labels) if label not in index]
-        index.update(zip(fresh, count(len(index))))
-        return list(map(index.__getitem__, labels))
+        if len(labels) < 100:
+            return as_ids(list(map(self.node, labels)))
+        distinct, positions = factorised(labels)
+        if self.index:
+            return as_ids(list(map(self.node, distinct)))[positions]
+        self.index = dict(zip(distinct, count()))
+        return positions
 
     def edge(self, a: Label, mark: str, b: Label, coefficient: float | None = None) -> None:
         """Add `a mark b`, where the mark is one of ->, <-, <-> and --."""
@@ -81,26 +87,31 @@ class GraphBuilder:
         if first == second:
             raise _loop_error(a, kind)
         if coefficient is not None:
+            if kind == LINE:
+                raise GrewriteError(f"the full line `{edge_text((a, '--', b))}` cannot have a coefficient")
             edge = (a, MARKS[kind], b)
             _set_once(self.coefficients, edge, coefficient, f"`{edge_text(edge)}`")
         if coefficient != 0:
             self._ends[kind][0].append(first)
             self._ends[kind][1].append(second)
 
-    def edges(self, mark: str, firsts: Iterable[int], seconds: Iterable[int]) -> None:
+    def edges(self, mark: str, firsts: Ids, seconds: Ids) -> None:
         """Add many edges at once, between ids from `nodes`."""
         letter = letter_of(mark)
         kind, firsts, seconds = (ARROW, seconds, firsts) if letter == BACK else (letter, firsts, seconds)
-        self._ends[kind][0].extend(firsts)
-        self._ends[kind][1].extend(seconds)
+        self._ends[kind][0].frombytes(firsts.tobytes())
+        self._ends[kind][1].frombytes(seconds.tobytes())
 
     def edge_list(self, edges: Sequence[Edge]) -> None:
         """Add many triples at once."""
-        marks = list(map(itemgetter(1), edges))
-        ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, 2), edges))))
-        for mark in dict.fromkeys(marks):
-            chosen = list(map(eq, marks, repeat(mark)))
-            self.edges(mark, compress(ends[0::2], chosen), compress(ends[1::2], chosen))
+        if len(edges) < 20:
+            for edge in edges:
+                self.edge(*edge)
+            return
+        ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, 2), edges)))).reshape(-1, 2)
+        marks, which = factorised(list(map(itemgetter(1), edges)))
+        for number, mark in enumerate(marks):
+            self.edges(mark, *ends[which == number].T)
 
     def role(self, label: Label, role: str) -> None:
         self.node(label)
@@ -124,17 +135,18 @@ class GraphBuilder:
         details = graph.details
         if not self.index:
             self.kind, self.given, self.blocks = details.kind, details.given, details.blocks
-        new_id = np.array(self.nodes(graph.nodes), np.int32)
+        new_id = self.nodes(graph.nodes)
         for kind, pairs in enumerate(graph.edge_table.pairs):
-            self.edges(MARKS[kind], *(new_id[ends].tolist() for ends in pairs.coordinates()))
+            self.edges(MARKS[kind], *(new_id[ends] for ends in pairs.coordinates()))
         for edge, coefficient in details.coefficients.items():
             self.edge(*edge, coefficient)
-        for role in ROLES:
-            for label in getattr(details, role):
+        for role, labels in graph.roles.items():
+            for label in labels:
                 self.role(label, role)
         for label, value in details.variances.items():
             self.variance(label, value)
         self.positions.update(details.positions)
+        self.concentrations.update(details.concentrations)
 
     def build(self, graph_type: type[AnyGraph], span: Span | None = None) -> AnyGraph:
         try:
@@ -151,18 +163,22 @@ class GraphBuilder:
             positions=FrozenDict(self.positions),
             coefficients=FrozenDict({edge: value for edge, value in self.coefficients.items() if value}),
             variances=FrozenDict(self.variances),
+            concentrations=FrozenDict(self.concentrations),
         )
-        _ = nodes.index, edges.adjacency  # indexed now, so that the first query is as quick as the rest
+        nodes.index = dict(self.index)
+        _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
         return graph_type(nodes, edges, details)
 
+    def build_edges(self) -> Edges:
+        """Unchecked."""
+        ends = ([np.array(ids, np.int32) for ids in both] for both in self._ends)
+        return Edges(len(self.index), *(distinct_pairs(kind, *both) for kind, both in enumerate(ends)))
+
     def _checked_edges(self, nodes: Nodes) -> Edges:
-        lists = []
-        for kind, ends in enumerate(self._ends):
-            first, second = (np.array(ids, np.int32) for ids in ends)
+        edges = self.build_edges()
+        for kind, (first, second) in enumerate(pairs.coordinates() for pairs in edges.pairs):
             if len(loops := first[first == second]):
                 raise _loop_error(nodes.labels[loops[0]], kind)
-            lists.append(distinct_pairs(kind, first, second))
-        edges = Edges(len(nodes), *lists)
         if self.kind:
             check_kind(self.kind, edges)
         # Conditioning can close a cycle in a ribbonless graph, and a user's transform can do anything.

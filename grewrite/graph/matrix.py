@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from grewrite.base.text import display_width, spelled
+from grewrite.base.text import display_width, latex_text, spelled
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.results import Report
 
@@ -72,6 +72,19 @@ class Matrix(Report):
             "columns": list(map(str, self.columns)),
             "values": [self.cells(row) for row in range(len(self.rows))] if exact else self.values.tolist(),
         }
+
+    def latex_cells(self, row: int) -> list[str]:
+        return self.cells(row)
+
+    def latex(self) -> str:
+        """An array for mathematics mode, with amsmath."""
+        names = [rf"\text{{{latex_text(name)}}}" for name in (*self.rows, *self.columns)]
+        rows = [
+            ["", *names[len(self.rows) :]],
+            *([names[n], *self.latex_cells(n)] for n in range(len(self.rows))),
+        ]
+        body = " \\\\\n".join(" & ".join(row) for row in rows)
+        return f"\\begin{{array}}{{r|{'c' * len(self.columns)}}}\n{body}\n\\end{{array}}"
 
     def _repr_html_(self) -> str | None:
         from html import escape

@@ -45,6 +45,9 @@ class Details(NamedTuple):
     positions: Mapping[Label, tuple[float, float]] = FrozenDict()  # x grows rightwards, y downwards
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
+    concentrations: Mapping[Edge, float] = (
+        FrozenDict()
+    )  # of full lines, as fitted; (a, "--", a) is the diagonal
 
 
 class Origin(NamedTuple):
@@ -93,6 +96,11 @@ class MixedGraph:
         if self.details.kind:
             return self.details.kind
         return "mixed" if self.edge_table.has(LINE) else "admg" if self.edge_table.has(DASHED) else "dag"
+
+    @property
+    def roles(self) -> dict[str, tuple[Label, ...]]:
+        """The nodes of each role that has some: "latent", "selected", "exposure" and "outcome"."""
+        return {role: labels for role in ROLES if (labels := getattr(self.details, role))}
 
     @cached_property
     def memo(self) -> dict[object, Any]:

@@ -1,15 +1,17 @@
 """Labels and the numbers that the engine knows them by."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import count
 from operator import itemgetter
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean
-from grewrite.graph.pairs import Ids, as_ids
+from grewrite.graph.pairs import Ids, as_ids, ranks
 
+_Value = TypeVar("_Value")
 Label = str | int
 Labels = Label | Iterable[Label]
 """One node or several. A string is one node, never its letters."""
@@ -23,6 +25,13 @@ def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if isinstance(labels, np.ndarray):
         return labels.reshape(-1).tolist()  # type: ignore[no-any-return]
     return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+
+
+def factorised(values: Sequence[_Value]) -> tuple[list[_Value], Ids]:
+    """The distinct values in order, and each value's position among them."""
+    first_seen: dict[_Value, int] = {}
+    firsts = np.fromiter(map(first_seen.setdefault, values, count()), np.int32, len(values))
+    return list(first_seen), ranks(firsts == np.arange(len(values)))[firsts]
 
 
 class Nodes:

@@ -1,4 +1,4 @@
-"""Topological order of the arrows, or a directed cycle that prevents one."""
+"""Topological order, directed cycles and connected components: what no set of rules can number."""
 
 import numpy as np
 
@@ -54,3 +54,13 @@ def directed_cycle(edges: Edges) -> list[int]:
     cycle = list(step_of)[step_of[node] :][::-1]
     first = cycle.index(min(cycle))
     return cycle[first:] + cycle[:first]
+
+
+def components(edges: Edges, kind: int) -> Ids:
+    """For each node, the number of its connected component along edges of one kind."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    ends = edges.pairs[kind].coordinates()
+    matrix = coo_array((np.ones(len(ends[0]), np.bool_), ends), (edges.size, edges.size))
+    return connected_components(matrix, directed=False)[1]  # type: ignore[no-any-return]

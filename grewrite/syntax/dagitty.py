@@ -1,11 +1,11 @@
 """dagitty's notation."""
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import product
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
+from grewrite.base.text import unquoted
 from grewrite.syntax import mistakes
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.tree import Declaration, NamedEdge
@@ -53,9 +53,7 @@ def parse_dagitty(source: Source, start: int) -> Declaration:
 
 
 def _text(token: Token) -> str:
-    if token.text[0] != '"':
-        return token.text
-    return re.sub(r'\\([\\"\n])', lambda escape: escape[1].strip("\n"), token.text[1:-1])
+    return unquoted(token.text.replace("\\\n", "")) if token.text[0] == '"' else token.text
 
 
 def _number(text: str, span: Span) -> float:
@@ -73,19 +71,24 @@ class _Builder:
         self._variances: list[tuple[str, float]] = []
         self._roles: list[tuple[str, str]] = []
         self._positions: list[tuple[str, float, float]] = []
+        self._adjusted: list[str] = []
+        self._kind: str | None = None
 
     def start(self, span: Span, _: list[str]) -> Declaration:
-        return Declaration(
-            span, self._nodes, self._edges, self._coefficients, self._variances, self._roles, self._positions
-        )
+        parts = self._nodes, self._edges, self._coefficients, self._variances, self._roles, self._positions
+        return Declaration(span, *parts, kind=self._kind, adjusted=self._adjusted)
 
     def group(self, span: Span, *items: list[str]) -> list[str]:
         return list(dict.fromkeys(name for item in items for name in item))
 
-    def setting(self, span: Span, *_: Token) -> list[str]:
+    def setting(self, span: Span, key: Token, value: Token) -> list[str]:
+        if key.text == "kind":
+            self._kind = _text(value)
         return []
 
     def node(self, span: Span, token: Token) -> list[str]:
+        if token.text == "graph" and span.source.text[token.end : token.end + 9].lstrip().startswith("["):
+            return []  # settings, as in `graph [bb="0,0,1,1"]`
         self._nodes.append(_text(token))
         return self._nodes[-1:]
 
@@ -121,6 +124,8 @@ class _Builder:
     def _node_attribute(self, name: str, key: str, value: str, span: Span) -> None:
         if key in _ROLES:
             self._roles.append((name, _ROLES[key]))
+        elif key in ("adjusted", "a"):
+            self._adjusted.append(name)
         elif key == "pos":
             x, _, y = value.replace(";", ",").partition(",")
             self._positions.append((name, _number(x, span), _number(y, span)))

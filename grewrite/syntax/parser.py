@@ -137,6 +137,9 @@ class _Builder:
     def position(self, span: Span, name: Name, x: float, y: float) -> Declaration:
         return Declaration(span, positions=[(name.text, x, y)])
 
+    def kind(self, span: Span, name: Name) -> Declaration:
+        return Declaration(span, kind=name.text)
+
     def model(self, span: Span, name: Name, *body: Declaration | tree.Role) -> tree.Model:
         return tree.Model(name, body, span)
 

@@ -56,6 +56,7 @@ class Declaration(NamedTuple):
     positions: Sequence[tuple[str, float, float]] = ()
     factors: Sequence[str] = ()  # left of `=~`
     kind: str | None = None
+    adjusted: Sequence[str] = ()  # dagitty's mark, which is a query's business here
 
 
 class Role(NamedTuple):

@@ -1,0 +1,103 @@
+"""Adjacency matrices in ggm's two codings. Rows are tails, and columns heads."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError, code, listed
+from grewrite.formats.delimited import cell_for, table_lines
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.edges import ARROW, MARKS
+from grewrite.graph.matrix import Matrix
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label
+
+# What an arrow, a dashed edge and a line each add to an entry. In both, opposite arrows also mean a line.
+CODINGS = {"ggm": (1, 100, 10), "marchetti": (1, 2, 1)}
+_GGM_CODES = (0, 1, 10, 11, 100, 101, 110, 111)
+
+
+class BadEntry(GrewriteError):
+    row = 0
+
+
+def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
+    if coding not in CODINGS:
+        raise GrewriteError(
+            f"there is no coding called {code(coding)}", help=f"the codings are {listed(CODINGS)}"
+        )
+    size = len(graph.node_table)
+    limits.MEMORY.check(4 * size * size, f"a matrix of {size:,} nodes would take")
+    values = np.zeros((size, size), np.uint8)
+    for kind, first, second in graph.edge_table.chunks():
+        values[first, second] += CODINGS[coding][kind]
+        if kind != ARROW:
+            values[second, first] += CODINGS[coding][kind]
+    if not _decoded(values, graph.nodes).build_edges().same_as(graph.edge_table):
+        raise GrewriteError(
+            f"the {coding} coding cannot tell apart the edges that join one pair of this graph"
+        )
+    return Matrix(graph.nodes, graph.nodes, values, f"adjacency matrix ({coding} coding; rows are causes)")
+
+
+def from_matrix(values: NDArray[Any], labels: Sequence[Label], weights: bool = False) -> GraphBuilder:
+    """The coding is told by the entries: the two agree wherever they share a code."""
+    if len(set(labels)) < len(labels):
+        raise GrewriteError(f"the matrix names {code(next(n for n in labels if labels.count(n) > 1))} twice")
+    if not weights:
+        return _decoded(values, labels)
+    builder = GraphBuilder()
+    builder.nodes(labels)
+    for row, column in np.argwhere(values).tolist():
+        builder.edge(labels[row], "->", labels[column], float(values[row, column]))
+    return builder
+
+
+def _decoded(values: NDArray[Any], labels: Sequence[Label]) -> GraphBuilder:
+    rows, columns = (ends.astype(np.int32) for ends in values.nonzero())
+    entry, opposite = values[rows, columns], values[columns, rows]
+
+    def refuse(wrong: NDArray[np.bool_], complaint: str, advice: str) -> None:
+        for at in wrong.nonzero()[0][:1]:
+            cell = f"the entry for {code(labels[rows[at]])}, {code(labels[columns[at]])} is {entry[at]:g}"
+            error = BadEntry(f"{cell}, {complaint}", help=advice)
+            error.row = int(rows[at])
+            raise error
+
+    numbers = "if the entries are coefficients, load the matrix `as weights`"
+    refuse(rows == columns, "and a node has no edge to itself", "load an edge matrix `as transposed`")
+    marchetti = bool(np.isin(entry, (2, 3)).any()) and not np.isin(entry, _GGM_CODES[2:]).any()
+    refuse(~np.isin(entry, range(4) if marchetti else _GGM_CODES), "which is not a code for an edge", numbers)
+    unit = CODINGS["marchetti" if marchetti else "ggm"][1]
+    dashed, line, arrow = _parts(entry, unit)
+    dashed_back, line_back, arrow_back = _parts(opposite, unit)
+    unmatched = (dashed != dashed_back) | (line != line_back)
+    refuse(
+        unmatched, "but the opposite entry does not match", f"{numbers}; circle marks cannot be represented"
+    )
+    builder = GraphBuilder()
+    builder.nodes(labels)
+    for mark, chosen in zip(MARKS, (arrow & ~arrow_back, dashed, line | arrow & arrow_back), strict=False):
+        builder.edges(mark, rows[chosen], columns[chosen])
+    return builder
+
+
+def _parts(entries: NDArray[Any], dashed_unit: int) -> tuple[NDArray[np.bool_], ...]:
+    rest = entries % dashed_unit
+    return entries >= dashed_unit, rest >= 10, rest % 10 == 1
+
+
+def matrix_lines(matrix: Matrix, separator: str = ",") -> Iterator[str]:
+    rows = ([cell_for(name), *map(str, matrix.values[n].tolist())] for n, name in enumerate(matrix.rows))
+    return table_lines(["", *matrix.columns], rows, separator)
+
+
+def write_ggm(graph: MixedGraph) -> Iterator[str]:
+    return matrix_lines(adjacency_matrix(graph, "ggm"))
+
+
+def write_marchetti(graph: MixedGraph) -> Iterator[str]:
+    return matrix_lines(adjacency_matrix(graph, "marchetti"))

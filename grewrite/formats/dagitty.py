@@ -1,0 +1,79 @@
+"""dagitty's files: one or more graphs, perhaps under titles."""
+
+import re
+from collections.abc import Iterator
+
+from grewrite.base.errors import GrewriteError, Source, Span, code
+from grewrite.base.text import quoted
+from grewrite.formats.declarations import declare
+from grewrite.formats.listing import edge_lines, roles_by_node
+from grewrite.formats.table import Loaded
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.edges import EDGE_KINDS, MARKS
+from grewrite.graph.mixed import MixedGraph
+from grewrite.syntax.dagitty import closing_brace, parse_dagitty
+
+# At the start of a line, after another graph, or after the quote of R's dagitty('dag { ... }').
+_HEADER = (
+    r"""(?im)(?:^|(?<=[}'"]))[ \t]*+(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
+)
+_KINDS = {"mag": "mag", "pdag": "pdag"}
+
+
+def graphs_in(source: Source) -> Iterator[tuple[re.Match[str], Span]]:
+    """Each graph's header, and its braces."""
+    header, position = re.compile(_HEADER), 0
+    while match := header.search(source.text, position):
+        position = match.end()
+        if not re.search(r"#|//", source.text[source.text.rfind("\n", 0, match.start()) + 1 : match.start()]):
+            position = closing_brace(source, match.end() - 1)
+            yield match, source.span(match.end() - 1, position)
+
+
+def read(source: Source) -> list[Loaded]:
+    models = []
+    for header, braces in graphs_in(source):
+        if header[1].lower() == "pag":
+            raise GrewriteError(
+                "a PAG has circle marks, and grewrite does not represent those", source.span(header.start(1))
+            )
+        builder = GraphBuilder()
+        builder.kind = _KINDS.get(header[1].lower())
+        notes = declare(builder, parse_dagitty(source, braces.start))
+        models.append(Loaded(builder, header[2] and header[2].strip('"'), notes))
+    if not models:
+        raise GrewriteError(
+            f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`"
+        )
+    return models
+
+
+def _name(label: object) -> str:
+    text = str(label)
+    return text if text.isascii() and text.isidentifier() and text not in ("graph", "node") else quoted(text)
+
+
+def write(graph: MixedGraph) -> Iterator[str]:
+    details, names, roles = graph.details, list(map(_name, graph.nodes)), roles_by_node(graph)
+    header = "pdag" if details.kind == "essential" else _KINDS.get(graph.kind, "dag")
+    yield f"{header} {{\n"
+    if details.kind and details.kind != header:
+        yield f"kind={quoted(details.kind)}\n"
+    for label, name in zip(graph.nodes, names, strict=True):
+        attributes = [*roles.get(label, ())]
+        if label in details.positions:  # dagitty reads no exponents here
+            attributes.append('pos="{},{}"'.format(*map(_positional, details.positions[label])))
+        if label in details.variances:
+            attributes.append(f'eps="{details.variances[label]!r}"')
+        yield f"{name} [{','.join(attributes)}]\n" if attributes else f"{name}\n"
+    patterns = [f"{{}} {MARKS[kind]} {{}}\n" for kind in EDGE_KINDS]
+    yield from edge_lines(
+        graph, names, patterns, lambda a, kind, b, value: f'{a} {MARKS[kind]} {b} [beta="{value!r}"]\n'
+    )
+    yield "}\n"
+
+
+def _positional(number: float) -> str:
+    from numpy import format_float_positional
+
+    return format_float_positional(number, trim="0")

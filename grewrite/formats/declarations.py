@@ -1,0 +1,55 @@
+"""From the syntax of a model to the graph builder."""
+
+from collections.abc import Sequence
+
+from grewrite.base.errors import GrewriteError, GrewriteWarning, Span, listed
+from grewrite.graph.builder import CycleError, GraphBuilder
+from grewrite.graph.kinds import UNSTATED
+from grewrite.syntax.tree import Declaration
+
+
+def declare(builder: GraphBuilder, declaration: Declaration) -> list[GrewriteWarning]:
+    try:
+        builder.nodes(declaration.nodes)
+        builder.edge_list(declaration.edges)
+        for edge, coefficient in declaration.coefficients:
+            builder.edge(*edge, coefficient)
+        for name, variance in declaration.variances:
+            builder.variance(name, variance)
+        for name, role in declaration.roles:
+            builder.role(name, role)
+        for position in declaration.positions:
+            builder.position(*position)
+    except GrewriteError as error:
+        raise error.at(declaration.span) from None
+    if declaration.kind and declaration.kind not in UNSTATED:
+        builder.kind = declaration.kind
+    if not declaration.adjusted:
+        return []
+    message = f"the model marks {listed(declaration.adjusted)} as adjusted, which no query here assumes"
+    return [GrewriteWarning(message, help="put such nodes after a query's bar, as in `adjust | Z`")]
+
+
+def place_of_cycle(error: CycleError, declarations: Sequence[Declaration]) -> Span | None:
+    """The statement that closes the cycle."""
+    arrows = {(str(a), str(b)) for a, b in error.arrows}
+    for declaration in reversed(declarations):
+        for a, mark, b in reversed([*declaration.edges, *(edge for edge, _ in declaration.coefficients)]):
+            if (mark == "->" and (a, b) in arrows) or (mark == "<-" and (b, a) in arrows):
+                return _line_with(declaration.span, a, b)
+    return None
+
+
+def _line_with(span: Span, a: str, b: str) -> Span:
+    import re
+
+    start = span.start
+    for line in span.text.split("\n"):
+        if (
+            a in line
+            and b in line
+            and all(re.search(rf"(?<![\w.]){re.escape(n)}(?![\w.])", line) for n in (a, b))
+        ):
+            return span.source.span(start, start + len(line))
+        start += len(line) + 1
+    return span

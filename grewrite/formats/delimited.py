@@ -1,0 +1,127 @@
+"""CSV and its kin, as R, pandas and spreadsheets write them: what models and data sets share."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+
+from grewrite.base.errors import GrewriteError, Source, Span, code
+from grewrite.base.text import quoted, unquoted
+
+_SEPARATORS = ",;\t| "
+_FORMULA_STARTS = tuple("=+-@'")
+_SAMPLE_ROWS = 60
+TITLE_ROWS = 20  # how far down a header may be
+
+
+class Sheet:
+    """The rows of a file that are not empty."""
+
+    def __init__(self, source: Source) -> None:
+        self.source, self._text, self._skipped = source, source.text, 0
+        first = source.text[:8].partition("\n")[0]
+        if first.lower().startswith("sep=") and len(first) == 5:  # Excel's hint
+            self.separator, self._text, self._skipped = first[4], source.text[6:], 1
+        else:
+            self.separator = max(_SEPARATORS, key=self._fitness)
+
+    def _reader(self, text: str, separator: str) -> "csv._reader":
+        return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
+
+    def _fitness(self, separator: str) -> tuple[int, int]:
+        """How many of the first rows have the most common width, and that width. Spaces are a last resort."""
+        sample = self._text[: self._text.find("\n", 1 << 18) + 1 or None]
+        try:
+            widths = [
+                len(row) for row in islice(self._reader(sample, separator), _SAMPLE_ROWS) if len(row) > 1
+            ]
+        except csv.Error:
+            return 0, 0
+        # A header may lack the cell above R's row names.
+        count, width = max(((widths.count(w) + (widths[0] == w - 1), w) for w in widths), default=(0, 0))
+        return (2 * count, width) if separator != " " else (count > 0, 0) if count < 3 else (count // 2, 0)
+
+    def rows(self) -> Iterator[list[str]]:
+        self._current = self._reader(self._text, self.separator)
+        try:
+            yield from filter(any, self._current)
+        except csv.Error as error:
+            raise GrewriteError(
+                f"cannot read this row: {error}", self.place, "is a quote left open?"
+            ) from None
+
+    def has_row_names(self, first_row: int, header_width: int) -> bool:
+        """R's write.table puts a name before each row, and nothing above those in the header."""
+        sample = list(islice(self.rows(), first_row, first_row + _SAMPLE_ROWS))
+        longer = (
+            bool(sample)
+            and all(len(row) == header_width + 1 for row in sample)
+            and any(r[-1] for r in sample)
+        )
+        return longer and len({row[0] for row in sample}) == len(sample)
+
+    def cells(self, first_row: int, width: int) -> list[str]:
+        """The rows from one on, end to end. Short ones are filled up."""
+        cells: list[str] = []
+        for row in islice(self.rows(), first_row, None):
+            if len(row) != width:
+                if "".join(row[width:]).strip():
+                    advice = f"a cell that holds `{self.separator}` needs double quotes"
+                    raise GrewriteError(f"this row has {len(row)} cells, not {width}", self.place, advice)
+                row = (row + [""] * width)[:width]
+            cells += row
+        return cells
+
+    @property
+    def place(self) -> Span:
+        """The line of the row that was read last."""
+        return self.source.line_span(self._current.line_num + self._skipped)
+
+    def place_of(self, row: int) -> Span:
+        for _ in islice(self.rows(), row + 1):
+            pass
+        return self.place
+
+    def number(self, cell: str) -> float | None:
+        """Beside another separator, a comma is a decimal mark."""
+        return number_in(cell if self.separator == "," else cell.replace(",", "."))
+
+    def required_number(self, cell: str, row: int) -> float:
+        if (value := self.number(cell)) is None:
+            raise GrewriteError(f"{code(cell.strip())} is not a number", self.place_of(row))
+        return value
+
+
+def number_in(text: str) -> float | None:
+    try:
+        return None if "_" in text else float(text)
+    except ValueError:
+        return None
+
+
+def name_in(cell: str) -> str:
+    """The inverse of `cell_for`. Anything else stays as typed, but for the spaces around it."""
+    cell = cell.strip()
+    if not cell.startswith("'"):
+        return cell
+    if cell[1:2] == cell[-1] == '"' and len(cell) > 2:
+        return unquoted(cell[1:])
+    return cell[1:] if cell[1:].startswith(_FORMULA_STARTS) else cell
+
+
+def cell_for(label: object) -> str:
+    """A name that a spreadsheet will not run as a formula, and that is read back unchanged."""
+    name = str(label)
+    if name != name.strip() or not name.isprintable():
+        name = "'" + quoted(name)
+    elif name.startswith(_FORMULA_STARTS):
+        name = "'" + name
+    return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in _SEPARATORS + '"') else name
+
+
+def table_lines(
+    header: Sequence[object], rows: Iterable[Iterable[str]], separator: str = ","
+) -> Iterator[str]:
+    yield separator.join(map(cell_for, header)) + "\n"
+    for row in rows:
+        yield separator.join(row) + "\n"

@@ -1,0 +1,103 @@
+"""Edge lists: a row for each edge, and for each node that has none."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from grewrite.base.errors import GrewriteError, code
+from grewrite.formats.delimited import Sheet, cell_for, name_in
+from grewrite.formats.listing import edge_lines, isolated
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import factorised
+
+_TITLES = {
+    "from": "from source src parent cause tail start origin predictor fromnode sourcenode node1 v",
+    "to": "to target dst dest destination child effect head end response tonode targetnode node2 w",
+    "type": "type edgetype edge kind mark arrow interaction e",
+    "coefficient": "coefficient coef beta weight estimate",
+}
+_WORDS = ("directed", "bidirected", "undirected")  # a cell that began with a dash would be a formula
+_MARKS = {
+    **dict.fromkeys(("", "->", "-->", "directed", "arrow"), "->"),
+    **dict.fromkeys(("<-", "<--"), "<-"),
+    **dict.fromkeys(("<->", "bidirected", "dashed"), "<->"),
+    **dict.fromkeys(("--", "---", "undirected", "line"), "--"),
+}
+
+
+def columns_of(row: Sequence[str]) -> dict[str, int] | None:
+    """Where each column is, if the row is an edge list's header."""
+    titles = [re.sub(r"[\W_]", "", cell.lower()) for cell in row]
+    columns = {}
+    for column, names in _TITLES.items():
+        if found := [titles.index(name) for name in names.split() if name in titles]:
+            columns[column] = found[0]
+    return columns if "from" in columns and "to" in columns else None
+
+
+def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int) -> GraphBuilder:
+    numbered = sheet.has_row_names(first_row, width)
+    width += numbered
+    cells = sheet.cells(first_row, width)
+    column = {name: cells[position + numbered :: width] for name, position in columns.items()}
+
+    ends = [""] * (2 * len(column["from"]))
+    ends[0::2], ends[1::2] = column["from"], column["to"]
+    typed, positions = factorised(ends)
+    names = list(map(name_in, typed))
+    builder, filled = GraphBuilder(), np.fromiter(map(bool, names), np.bool_, len(names))
+    node = np.full(len(names), -1, np.int32)
+    node[filled] = builder.nodes(list(filter(None, names)))
+    pairs = node[positions].reshape(-1, 2)
+    plain = (pairs >= 0).all(axis=1)
+
+    kinds, which = factorised(column["type"]) if "type" in column else ([""], np.zeros(len(pairs), np.int32))
+    marks = [_mark(kind, sheet, first_row + int((which == n).argmax())) for n, kind in enumerate(kinds)]
+    labels = list(builder.index) if "coefficient" in column else []
+    for row, cell in enumerate(column.get("coefficient", ())):
+        if plain[row] and cell.strip() not in ("", "NA"):
+            plain[row], value = False, sheet.required_number(cell, first_row + row)
+            try:
+                builder.edge(labels[pairs[row, 0]], marks[which[row]], labels[pairs[row, 1]], value)
+            except GrewriteError as error:
+                raise error.at(sheet.place_of(first_row + row)) from None
+    for number, mark in enumerate(marks):
+        builder.edges(mark, *pairs[plain & (which == number)].T)
+    return builder
+
+
+def _mark(cell: str, sheet: Sheet, row: int) -> str:
+    text = name_in(cell).lower()
+    if text in _MARKS:
+        return _MARKS[text]
+    if re.fullmatch(r"[o@]-.|.-[o@]", text):
+        raise GrewriteError(
+            f"`{text}` has a circle mark, and grewrite does not represent those", sheet.place_of(row)
+        )
+    advice = "use `directed`, `bidirected` or `undirected`; or rename the column, if it means something else"
+    raise GrewriteError(f"{code(text)} is not a type of edge", sheet.place_of(row), advice)
+
+
+def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
+    extra = ["coefficient"] * bool(graph.details.coefficients)
+    names = list(map(cell_for, graph.nodes))
+
+    def row(*cells: str) -> str:
+        return separator.join([*cells, "", "", ""][: 3 + len(extra)]) + "\n"
+
+    yield row("from", "to", "type", *extra)
+    patterns = [row("{}", "{}", word) for word in _WORDS]
+    yield from edge_lines(
+        graph, names, patterns, lambda a, kind, b, value: row(a, b, _WORDS[kind], repr(value))
+    )
+    yield "".join(row(names[node]) for node in isolated(graph))
+
+
+def write_csv(graph: MixedGraph) -> Iterator[str]:
+    return _write(graph, ",")
+
+
+def write_tsv(graph: MixedGraph) -> Iterator[str]:
+    return _write(graph, "\t")

@@ -1,0 +1,50 @@
+"""Edges as text, in bulk: what every writer of a large graph needs."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+import numpy as np
+
+from grewrite.graph.edges import MARKS
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label
+
+
+def edge_lines(
+    graph: MixedGraph,
+    names: Sequence[str],
+    patterns: Sequence[str],
+    numbered: Callable[[str, int, str, float], str] | None = None,
+) -> Iterator[str]:
+    """Many edges to a piece. Each kind has a pattern such as "{} -> {}\\n".
+
+    `numbered(a, kind, b, coefficient)` writes the edges that have a coefficient.
+    """
+    coefficients = graph.details.coefficients if numbered else {}
+    table = np.array(names, object)
+    pieces: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+    for kind, first, second in graph.edge_table.chunks():
+        if kind not in pieces:
+            before, between, after = patterns[kind].split("{}")
+            pieces[kind] = before + table + between, table + after
+        parts = np.stack((pieces[kind][0][first], pieces[kind][1][second]), axis=1)
+        for row, (a, b) in (
+            enumerate(zip(first.tolist(), second.tolist(), strict=True)) if coefficients else ()
+        ):
+            if numbered and (value := coefficients.get((graph.nodes[a], MARKS[kind], graph.nodes[b]))):
+                parts[row] = numbered(names[a], kind, names[b], value), ""
+        yield "".join(parts.reshape(-1).tolist())
+
+
+def isolated(graph: MixedGraph) -> list[int]:
+    alone = np.ones(len(graph.node_table), np.bool_)
+    for _, first, second in graph.edge_table.chunks():
+        alone[first] = alone[second] = False
+    return alone.nonzero()[0].tolist()  # type: ignore[no-any-return]
+
+
+def roles_by_node(graph: MixedGraph) -> dict[Label, list[str]]:
+    found: dict[Label, list[str]] = {}
+    for role, labels in graph.roles.items():
+        for label in labels:
+            found.setdefault(label, []).append(role)
+    return found

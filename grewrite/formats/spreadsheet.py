@@ -1,0 +1,102 @@
+"""A model in CSV or TSV: tells an adjacency matrix from an edge list, and finds the header."""
+
+from itertools import islice
+
+import numpy as np
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError, Source, code
+from grewrite.formats.adjacency import BadEntry, from_matrix
+from grewrite.formats.delimited import TITLE_ROWS, Sheet, name_in
+from grewrite.formats.edge_list import columns_of, read_edges
+from grewrite.formats.table import Loaded
+from grewrite.graph.builder import GraphBuilder
+
+_WORDS = {"": 0.0, "false": 0.0, "true": 1.0, ".": 0.0}
+
+
+def read(source: Source, transposed: bool = False, weights: bool = False) -> list[Loaded]:
+    sheet = Sheet(source)
+    top = list(islice(sheet.rows(), TITLE_ROWS + 2))
+    for number, row in enumerate(top[:TITLE_ROWS]):
+        columns = columns_of(row)
+        names_rows = len(top) > number + 1 and name_in(top[number + 1][0]) in map(name_in, row[1:])
+        if not columns or (names_rows and not row[0].strip()):
+            if builder := _matrix(sheet, number, row, transposed, weights):
+                return [Loaded(builder)]
+        if columns:
+            if transposed:
+                columns["from"], columns["to"] = columns["to"], columns["from"]
+            return [Loaded(read_edges(sheet, number + 1, columns, len(row)))]
+    if not top:
+        raise GrewriteError(f"{code(source.name)} is empty")
+    raise GrewriteError(
+        "this is neither a square matrix with the nodes' names above it, nor an edge list with a header",
+        sheet.place_of(next((n for n, row in enumerate(top) if sum(map(bool, row)) > 1), 0)),
+        "give an edge list the header `from,to`, or load it `as edges` if it has none",
+    )
+
+
+def read_transposed(source: Source) -> list[Loaded]:
+    return read(source, transposed=True)
+
+
+def read_weights(source: Source) -> list[Loaded]:
+    return read(source, weights=True)
+
+
+def read_bare_edges(source: Source) -> list[Loaded]:
+    sheet = Sheet(source)
+    if any(map(columns_of, islice(sheet.rows(), TITLE_ROWS))):
+        return read(source)
+    return [Loaded(read_edges(sheet, 0, {"from": 0, "to": 1}, 2))]
+
+
+def _value(sheet: Sheet, cell: str) -> float | None:
+    return _WORDS.get(cell.strip().lower(), sheet.number(cell))
+
+
+def _matrix(
+    sheet: Sheet, number: int, header: list[str], transposed: bool, weights: bool
+) -> GraphBuilder | None:
+    """The matrix under this header, if there is one."""
+    cells = list(map(name_in, header))
+    while cells and not cells[-1]:
+        cells.pop()
+    rows = [row for row in islice(sheet.rows(), number + 1, number + len(cells) + 9) if "".join(row).strip()]
+    size = len(rows)
+    names, corner = cells[len(cells) - size :], cells[: len(cells) - size]
+    if not 0 < size <= len(cells) or not all(names) or any(corner[:-1]):
+        return None
+    # R's write.table leaves out the corner above the row names.
+    left = len(corner) or int(all(len(row) > size and row[size].strip() for row in rows))
+    body = [(row[left:] + [""] * size)[:size] for row in rows]
+    values = {cell: _value(sheet, cell) for cell in {cell for row in body for cell in row}}
+    row_names = [name_in(row[left - 1]) for row in rows] if left and min(map(len, rows)) >= left else names
+    named_rows = left and sorted(row_names) == sorted(names)
+    if not named_rows and (None in map(values.get, body[0]) or (size < 3 and any(corner))):
+        return None
+    limits.MEMORY.check(8 * size * size, f"a matrix of {size:,} nodes would take")
+    for position, (row, whole) in enumerate(zip(body, rows, strict=True)):
+        if "".join(whole[left + size :]).strip() or len(whole) < left + size:
+            raise GrewriteError(f"this row should have {size} entries", sheet.place_of(number + 1 + position))
+        for cell in (cell for cell in row if values[cell] is None) if None in values.values() else ():
+            sheet.required_number(cell, number + 1 + position)
+    matrix = np.array([list(map(values.__getitem__, row)) for row in body], float)
+    order = list(range(size))
+    if named_rows:
+        order = list(map({name: n for n, name in enumerate(row_names)}.__getitem__, names))
+    elif left and row_names not in ([str(n + first) for n in range(size)] for first in (0, 1)):
+        odd = next(n for n, name in enumerate(row_names) if name not in names or name in row_names[:n])
+        raise GrewriteError(
+            f"the row {code(row_names[odd])} matches no column of its own",
+            sheet.place_of(number + 1 + odd),
+            "rows and columns need the same names; in R, read the matrix with `check.names = FALSE`",
+        )
+    matrix = matrix[order]
+    if transposed:
+        matrix = matrix.T - np.eye(size) * (matrix.diagonal() == 1).all()
+    try:
+        return from_matrix(matrix, names, weights)
+    except BadEntry as error:
+        raise error.at(None if transposed else sheet.place_of(number + 1 + order[error.row])) from None

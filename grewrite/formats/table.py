@@ -1,0 +1,80 @@
+"""The formats. Each one's module is imported only when a file needs it."""
+
+import os
+from collections.abc import Iterable, Sequence
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.mixed import MixedGraph
+
+
+class Loaded(NamedTuple):
+    """One model of a file, with whatever the user should be told about it."""
+
+    builder: GraphBuilder
+    name: str | None = None
+    notes: Sequence[GrewriteWarning] = ()
+
+
+class Format(NamedTuple):
+    extensions: str
+    reader: str | None  # "module.function" in this folder: from a Source to a list of Loaded
+    writer: str | None  # from a graph to pieces of text or bytes
+
+
+SCRIPTS = ("dag", "rules")  # these are run, not read
+FORMATS = {
+    "dag": Format(".dag", None, "dag.write"),
+    "rules": Format(".rules", None, None),
+    "json": Format(".json .jsonl", "saved.read", "saved.write"),
+    "dagitty": Format(".dagitty", "dagitty.read", "dagitty.write"),
+    "lavaan": Format(".lav .lavaan", "lavaan.read", None),
+    "dot": Format(".dot .gv", "dot.read", "drawing.write_dot"),
+    "tetrad": Format(".tetrad", "tetrad.read", None),
+    "bnlearn": Format(".bnlearn", "networks.read_bnlearn", None),
+    "bif": Format(".bif", "networks.read_bif", None),
+    "csv": Format(".csv", "spreadsheet.read", "edge_list.write_csv"),
+    "tsv": Format(".tsv .tab", "spreadsheet.read", "edge_list.write_tsv"),
+    "edges": Format("", "spreadsheet.read_bare_edges", None),
+    "ggm": Format("", "spreadsheet.read", "adjacency.write_ggm"),
+    "marchetti": Format("", "spreadsheet.read", "adjacency.write_marchetti"),
+    "transposed": Format("", "spreadsheet.read_transposed", None),
+    "weights": Format("", "spreadsheet.read_weights", None),
+    "mermaid": Format(".mmd .mermaid", None, "markup.write_mermaid"),
+    "tikz": Format(".tex .tikz", None, "markup.write_tikz"),
+    "svg": Format(".svg", None, "drawing.write_svg"),
+    "png": Format(".png", None, "drawing.write_png"),
+    "pdf": Format(".pdf", None, "drawing.write_pdf"),
+}
+READABLE = [name for name, format in FORMATS.items() if format.reader or name in SCRIPTS]
+WRITABLE = [name for name, format in FORMATS.items() if format.writer]
+
+
+def by_extension(path: str) -> str | None:
+    extension = os.path.splitext(path)[1].lower()
+    return next((name for name, format in FORMATS.items() if extension in format.extensions.split()), None)
+
+
+def require(name: str, choices: Sequence[str], verb: str) -> str:
+    if name not in choices:
+        advice = (
+            name not in FORMATS and did_you_mean(name, choices)
+        ) or f"the formats are {listed(choices, 30)}"
+        raise GrewriteError(f"cannot {verb} the format {code(name)}", help=advice)
+    return name
+
+
+def _function(path: str | None) -> Any:
+    module, name = str(path).split(".")
+    return getattr(import_module(f"grewrite.formats.{module}"), name)
+
+
+def read(source: Source, format: str) -> list[Loaded]:
+    return _function(FORMATS[format].reader)(source)  # type: ignore[no-any-return]
+
+
+def written(graph: MixedGraph, format: str) -> Iterable[Any]:
+    """Pieces of text; or of bytes, for PNG and PDF."""
+    return _function(FORMATS[require(format, WRITABLE, "write")].writer)(graph)  # type: ignore[no-any-return]

@@ -1,0 +1,63 @@
+"""Tetrad's text format: a list of nodes, then numbered edges."""
+
+import re
+
+from grewrite.base.errors import GrewriteError, Source, code, did_you_mean
+from grewrite.formats.table import Loaded
+from grewrite.graph.builder import GraphBuilder
+
+_MARKS = {"-->": "->", "<--": "<-", "<->": "<->", "---": "--"}
+
+
+def read(source: Source) -> list[Loaded]:
+    starts = [match.start() for match in re.finditer(r"(?im)^[ \t]*+graph nodes:", source.text)]
+    if not starts:
+        raise GrewriteError(f"{code(source.name)} has no line `Graph Nodes:`, as Tetrad's files do")
+    return [
+        Loaded(_graph(source, *bounds))
+        for bounds in zip(starts, [*starts[1:], len(source.text)], strict=True)
+    ]
+
+
+def _graph(source: Source, start: int, end: int) -> GraphBuilder:
+    builder, section = GraphBuilder(), ""
+    for line in re.compile(r"\S[^\n]*+").finditer(source.text, start, end):
+        text = line[0].strip()
+        try:
+            if heading := re.match(r"(?i)graph (nodes|edges):", text):
+                section, text = heading[1].lower(), text[heading.end() :]
+            elif text.endswith(":"):  # triples and attributes, which are not part of the graph
+                section = ""
+            if section == "nodes":
+                _nodes(builder, text)
+            elif section == "edges" and text:
+                _edge(builder, text)
+        except GrewriteError as error:
+            raise error.at(source.span(*line.span())) from None
+    return builder
+
+
+def _nodes(builder: GraphBuilder, text: str) -> None:
+    for name in filter(
+        None, map(str.strip, text.split(";" if ";" in text else "," if "," in text else None))
+    ):
+        if name[0] + name[-1] == "()":
+            builder.role(name[1:-1], "latent")
+        else:
+            builder.node(name)
+
+
+def _edge(builder: GraphBuilder, text: str) -> None:
+    parts = re.split(r"\s([<o-]-[>o-])\s", re.sub(r"\A\d++\.\s++", "", text), maxsplit=1)
+    if len(parts) < 3:
+        raise GrewriteError("expected an edge such as `1. X --> Y`")
+    tail, mark, rest = map(str.strip, parts)
+    if mark not in _MARKS:
+        raise GrewriteError(f"`{mark}` has a circle mark, and grewrite does not represent those")
+    head = rest if rest in builder.index else rest.split()[0]  # properties and frequencies may follow
+    for name in (tail, head):
+        if name not in builder.index:
+            raise GrewriteError(
+                f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index)
+            )
+    builder.edge(tail, _MARKS[mark], head)
