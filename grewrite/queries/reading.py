@@ -9,7 +9,7 @@ from grewrite.graph.builder import AnyGraph, cycle_error
 from grewrite.graph.edges import ARROW, BACK, DASHED, LINE, MARKS, Edges, distinct_pairs
 from grewrite.graph.kinds import KINDS, UNSTATED, Criterion, check_kind, kind_named, require_known
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.order import directed_cycle
+from grewrite.graph.order import components, directed_cycle
 from grewrite.queries.extension import extension
 
 
@@ -123,14 +123,8 @@ def _require_chain_graph(graph: MixedGraph) -> None:
     """With each set of nodes that lines connect taken as one, the arrows must have no cycle."""
     if graph.details.blocks or not graph.edge_table.has(LINE):
         return
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    size, lines = len(graph.node_table), graph.edge_table.pairs[LINE].coordinates()
-    count, block = connected_components(
-        coo_array((np.ones(len(lines[0])), lines), (size, size)), directed=False
-    )
+    block = components(graph.edge_table, LINE)
     tails, heads = graph.edge_table.pairs[ARROW].coordinates()
-    if cycle := directed_cycle(Edges(count, distinct_pairs(ARROW, block[tails], block[heads]))):
+    if cycle := directed_cycle(Edges(len(block), distinct_pairs(ARROW, block[tails], block[heads]))):
         node = graph.nodes[tails[(block[tails] == cycle[0]) & np.isin(block[heads], cycle)][0]]
         raise GrewriteError(f"this is not a chain graph: arrows and lines lead from {code(node)} back to it")

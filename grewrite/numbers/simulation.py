@@ -1,0 +1,74 @@
+"""`simulate`: Gaussian data from a model's numbers."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from grewrite.base import limits
+from grewrite.base.errors import GrewriteError
+from grewrite.formats.delimited import table_lines
+from grewrite.graph.edges import BACK, DASHED, LINE
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label, Nodes
+from grewrite.graph.order import topological_order
+from grewrite.graph.results import Report
+from grewrite.numbers.parameters import groups, linear_system
+from grewrite.numbers.sweeps import Array
+from grewrite.numbers.system import Induced
+from grewrite.queries import sets
+
+
+class Data(Report):
+    """`values` has a row for each observation. `data["Y"]` is a column, and `dict(data)` suits pandas."""
+
+    def __init__(self, columns: Sequence[Label], values: Array) -> None:
+        self._columns, self.columns, self.values = Nodes(columns), tuple(columns), values
+
+    def keys(self) -> tuple[Label, ...]:
+        return self.columns
+
+    def __getitem__(self, column: Label) -> Array:
+        return self.values[:, self._columns.id(column)]
+
+    def __repr__(self) -> str:
+        return f"<data: {len(self.values):,} rows of {len(self.columns):,} variables>"
+
+    def table(self, separator: str) -> Iterator[str]:
+        return table_lines(self.columns, (map(repr, row.tolist()) for row in self.values), separator)
+
+    def lines(self) -> Iterator[str]:
+        return (line[:-1] for line in self.table(","))
+
+    def data(self) -> dict[str, Any]:
+        rows = [str(row + 1) for row in range(len(self.values))]
+        return {
+            "rows": rows,
+            "columns": list(map(str, self.columns)),
+            "values": (row.tolist() for row in self.values),
+        }
+
+
+def simulate(graph: MixedGraph, rows: int, seed: int | None) -> Data:
+    """Latent nodes are drawn and left out. Selected nodes are held at zero."""
+    for name, value, least in (("number of rows", rows, 1), ("seed", seed or 0, 0)):
+        if not isinstance(value, int | np.integer) or value < least:
+            raise GrewriteError(f"the {name} must be a whole number of at least {least}, not {value!r}")
+    system, index = linear_system(graph, "simulate"), graph.edge_table.adjacency
+    limits.MEMORY.check(24 * rows * max(1, len(graph.nodes)), f"{rows:,} rows would take")
+    noise = np.random.default_rng(seed).standard_normal((len(graph.nodes), rows))
+    values = noise * np.sqrt([system.residuals[node, node] for node in range(len(noise))])[:, None]
+    for group in (*groups(graph, DASHED), *groups(graph, LINE)):
+        lower = [[system.residuals.get((b, a), 0.0) for b in group.tolist()] for a in group.tolist()]
+        values[group] = np.linalg.cholesky(lower) @ noise[group]  # which reads the lower triangle only
+    with np.errstate(all="ignore"):
+        for node in topological_order(graph.edge_table).tolist():
+            for parent in index.along(node, BACK).tolist():
+                values[node] += system.coefficients[parent, node] * values[parent]
+    if not np.isfinite(values).all():
+        raise GrewriteError("the simulated values overflow floating point", help="use smaller coefficients")
+    observed, selected = sets.observed(graph), sets.with_role(graph, "selected")
+    if len(selected):
+        induced = Induced(system, observed, selected)
+        values[induced.nodes] -= induced.regression() @ values[selected]
+    return Data(graph.node_table.named(observed), values[observed].T)
