@@ -9,7 +9,8 @@ import sys
 import threading
 import time
 import zlib
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -74,7 +75,7 @@ class Kernel:
         return os.path.join(cache_folder(), "loops", f"{self.source.__name__}-{version:08x}")
 
     def _compile(self, arguments: Sequence[Any]) -> Callable[..., Any]:
-        with _lock:
+        with _lock, _interrupts_deferred():
             if not self.compiled:
                 numba = _prepared_numba()
                 signature = tuple(map(numba.typeof, arguments))
@@ -97,6 +98,26 @@ class Kernel:
             return numba.njit(nogil=True, cache=True, **_OPTIONS)(self.source)
         finally:
             numba.config.CACHE_DIR = theirs
+
+
+@contextmanager
+def _interrupts_deferred() -> Iterator[None]:
+    """Ctrl-C in the middle of importing or compiling would leave numba broken for the rest of the process."""
+    import signal
+
+    if threading.current_thread() is not threading.main_thread() or not callable(
+        signal.getsignal(signal.SIGINT)
+    ):
+        yield
+        return
+    heard: list[int] = []
+    handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
+        if heard:
+            signal.raise_signal(signal.SIGINT)
 
 
 def helper(function: _Function) -> _Function:

@@ -140,7 +140,7 @@ class _Builder:
     def kind(self, span: Span, name: Name) -> Declaration:
         return Declaration(span, kind=name.text)
 
-    def model(self, span: Span, name: Name, *body: Declaration | tree.Role) -> tree.Model:
+    def model(self, span: Span, name: Name, *body: Declaration | tree.Role | tree.Load) -> tree.Model:
         return tree.Model(name, body, span)
 
     def use(self, span: Span, name: Name, kind: Name | None = None) -> tree.Use:

@@ -67,7 +67,7 @@ class Role(NamedTuple):
 
 class Model(NamedTuple):
     name: Name
-    body: Sequence[Declaration | Role]
+    body: Sequence["Declaration | Role | Load"]
     span: Span
 
 

@@ -1,0 +1,3 @@
+from grewrite.cli.launch import launch
+
+launch()

@@ -1,0 +1,90 @@
+"""The command line."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from functools import partial
+
+import grewrite
+from grewrite.base.compiled import Policy
+from grewrite.base.errors import GrewriteError
+from grewrite.base.files import read_source, read_stream, source_of
+from grewrite.cli.console import FAILED, Console
+from grewrite.formats.table import WRITABLE
+from grewrite.graph.mixed import MixedGraph
+from grewrite.script.answers import Answer
+from grewrite.script.session import File, Session
+
+_EXAMPLES = """examples:
+  grewrite                               the REPL, where `help` lists the queries
+  grewrite -e "Y ~ X + U; X ~ Z; cov"    a model and a query
+  grewrite model.dagitty -e "adjust"     a query on a file
+  grewrite alarm.bif --format dot        a model in another format
+
+exit status: 0 fine, 1 an assert or verify failed, 2 any error"""
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="grewrite",
+        description="What a graphical model implies after marginalising and conditioning.",
+        epilog=_EXAMPLES,
+        formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
+    )
+    add, formats = parser.add_argument, ["text", *WRITABLE]
+    add("files", nargs="*", metavar="FILE", help="scripts, rules and models, in order; - is standard input")
+    add(
+        "-e",
+        action="append",
+        default=[],
+        metavar="TEXT",
+        dest="texts",
+        help="statements to run after the files",
+    )
+    add("-i", action="store_true", dest="stay", help="then stay in the REPL")
+    add(
+        "--format",
+        choices=formats,
+        default="text",
+        metavar="FORMAT",
+        help=f"of the results: {', '.join(formats)}",
+    )
+    add("--check", action="store_true", help="report mistakes, and run no query")
+    add("--version", action="version", version=f"grewrite {grewrite.__version__}")
+    return parser
+
+
+def _standard_input() -> File:
+    if sys.stdin is None:
+        raise GrewriteError("standard input is closed")
+    return File(read_stream("<stdin>", sys.stdin.buffer), is_on_disk=False)
+
+
+def main(arguments: Sequence[str]) -> int:
+    try:
+        options = _parser().parse_intermixed_args(arguments)
+    except SystemExit as stop:
+        return int(stop.code or 0)
+    console = Console(options.format)
+    session = Session(MixedGraph, console.warn, "check" if options.check else "run")
+    session.progress = console.progress
+    wants_input = options.stay or not (options.files or options.texts)
+    interactive = wants_input and sys.stdin is not None and sys.stdin.isatty()
+    if not interactive:
+        Policy.load_seconds = 0.25  # what loading numba costs: this process will not be asked again
+    done: list[File] = []
+    with console.reporting():
+        files = [_standard_input() if name == "-" else File(read_source(name)) for name in options.files]
+        files += [File(source_of("<-e>", text), "dag", is_on_disk=False) for text in options.texts]
+        files += [_standard_input()] if wants_input and not interactive else []
+        for file in files:
+            console.show_all(session.run_file(file))
+            done.append(file)
+        session.finish(complete=not interactive)
+        if options.format not in ("text", "json") and not (console.shown or options.check or interactive):
+            console.show_all([Answer(session.workspace.graph)])  # a conversion
+    if interactive and console.status <= FAILED:
+        from grewrite.cli.repl import Repl
+
+        return Repl(session, console, done).run()
+    return console.status

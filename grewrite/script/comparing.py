@@ -1,0 +1,74 @@
+"""What `assert ... == ...` compares, and how the two sides differ."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from grewrite.base.errors import GrewriteError, listed
+from grewrite.formats.declarations import declare
+from grewrite.graph.builder import GraphBuilder, edge_text
+from grewrite.graph.matrix import Matrix
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.results import NodeSet, set_text
+from grewrite.script.answers import Listing
+from grewrite.syntax.tree import Literal
+
+
+def _named_edges(graph: MixedGraph) -> dict[object, str]:
+    def key(a: object, mark: str, b: object) -> object:
+        return mark, (str(a), str(b)) if mark == "->" else frozenset((str(a), str(b)))
+
+    return {key(*edge): edge_text(edge) for edge in graph.edges()}
+
+
+def _members(value: Any) -> dict[object, str]:
+    """A result as a set of things, each with its text."""
+    if isinstance(value, MixedGraph):
+        return {str(label): f"node {label}" for label in value.nodes} | _named_edges(value)  # type: ignore[return-value]
+    if isinstance(value, NodeSet):
+        return {str(label): str(label) for label in value}
+    return {frozenset(map(str, nodes)): set_text(nodes) for nodes in value}
+
+
+def _from_literal(literal: Literal, like: Any) -> Any:
+    """A graph's edges, a set's nodes or a listing's sets, according to what it is compared with."""
+    if isinstance(like, MixedGraph):
+        builder = GraphBuilder()
+        builder.kind = "ribbonless"  # which may hold any edges, and cycles
+        builder.nodes(list(map(str, like.nodes)))
+        for part in literal.parts:
+            declare(builder, part)
+        return builder.build(MixedGraph, literal.span)
+    if any(part.edges for part in literal.parts) or not isinstance(like, NodeSet | Listing | None):
+        raise GrewriteError("these braces cannot be compared with that result", literal.span)
+    if isinstance(like, Listing):
+        return Listing([NodeSet(part.nodes) for part in literal.parts], "", True)
+    return NodeSet(name for part in literal.parts for name in part.nodes)
+
+
+def difference(left: Any, right: Any) -> str | None:
+    """How two results differ, if they do."""
+    right = _from_literal(right, left) if isinstance(right, Literal) else right
+    sort = next(
+        (sort for sort in (MixedGraph, NodeSet, Listing, Matrix, bool) if isinstance(left, sort)), None
+    )
+    if left is None or right is None:
+        return None if left is right else "on one side there is no such set"
+    if not sort or not isinstance(right, sort):
+        raise GrewriteError(
+            "`==` compares two graphs, two sets, two lists of sets, two matrices or two verdicts"
+        )
+    if sort in (Matrix, bool):
+        return None if left == right else f"the {'matrices' if sort is Matrix else 'verdicts'} differ"
+    if sort is MixedGraph and left == right:
+        return None
+    if sort is Listing and not (left.complete and right.complete):
+        raise GrewriteError(
+            "a listing that stopped at its limit cannot be compared", help="raise it with `limit`"
+        )
+    sides = _members(left), _members(right)
+
+    def only(mine: dict[object, str], theirs: dict[object, str]) -> Iterable[str]:
+        return (text for key, text in mine.items() if key not in theirs)
+
+    found = [(name, list(only(*pair))) for name, pair in (("left", sides), ("right", sides[::-1]))]
+    return "; ".join(f"only the {name} side has {listed(texts)}" for name, texts in found if texts) or None

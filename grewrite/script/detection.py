@@ -1,0 +1,60 @@
+"""Which format a file is in. Several tools use .dag and .txt, so those are told by how they open."""
+
+import re
+
+from grewrite.base.errors import GrewriteError, Source
+from grewrite.formats import table as formats
+from grewrite.script import table
+from grewrite.syntax import tree
+from grewrite.syntax.parser import parse
+
+_OPENING = 4000  # characters
+_SIGNS = {
+    "tetrad": r"(?im)^\s*+graph nodes:",
+    "bif": r"(?m)^\s*+(?:network\s[^{\n]*+\s*+\{|variable\s++\S++\s*+\{\s*+type\b)",
+    "bnlearn": r"""(?m)^(?:\[1\] )?["']?\[[^\[\]\n]++\](?:\[|["']?\s*+\Z)""",
+    "json": r'\A\s*+\{\s*+"\w++"\s*+:',
+    "csv": r"""(?im)^["']?(?:from|source|to|target)["']?\s*+[,;\t]|\A(?:"")?[,;\t]""",
+}
+
+
+def format_of(source: Source) -> str:
+    known = formats.by_extension(source.name)
+    if known and known != "dag":
+        return known
+    opening = source.text[:_OPENING]
+    if "{" in opening and (found := _graph_notation(source, is_dag=known == "dag")):
+        return found
+    if known is None or re.search(r"(?m)^\[|Nodes:", opening):
+        signed = (format for format, sign in _SIGNS.items() if re.search(sign, opening))
+        return next((format for format in signed if not _is_script(source.text)), "dag")
+    return "dag"
+
+
+def _graph_notation(source: Source, is_dag: bool) -> str | None:
+    """dagitty or DOT, if there is nothing around the graphs but titles. With statements, it is a script."""
+    if not re.search(r"(?i)(?:dag|mag|pag|graph)\b[^{\n]*+\s*+\{", source.text[:_OPENING]):
+        return None
+    if (
+        re.search(r"(?im)^\s*+(?:strict\s++)?(?:di)?graph\b[^{\n~]*+\s*+\{", source.text[:_OPENING])
+        and "<->" not in source.text
+    ):
+        return None if _is_script(source.text) else "dot"
+    from grewrite.formats.dagitty import graphs_in
+
+    outside, position = [], 0
+    for header, braces in graphs_in(source):
+        outside.append(source.text[position : header.start()])
+        position = braces.end
+    after = re.sub(r"(?:#|//)[^\n]*+", "", source.text[position:]).strip("'\"); \t\n")
+    if not outside or (after and is_dag):  # a mistyped query must not pass for a caption
+        return None
+    return None if any(map(_is_script, "\n".join([*outside, after]).splitlines())) else "dagitty"
+
+
+def _is_script(text: str) -> bool:
+    try:
+        statements = parse(Source("", text))
+    except GrewriteError:
+        return bool(re.match(r"\s*+(?:model|transform)\s++\w++\s*+[{(]", text))
+    return any(not isinstance(s, tree.Output) or s.value.name.text in table.reserved() for s in statements)  # type: ignore[union-attr]

@@ -1,0 +1,45 @@
+"""`show`, `dsep` and every transform."""
+
+from grewrite.graph.results import Independence, NodeSet, names_text
+from grewrite.queries import graphs, sets
+from grewrite.queries.applying import apply_any
+from grewrite.script.answers import Answer
+from grewrite.script.request import Request
+from grewrite.syntax import tree
+
+
+def show(request: Request) -> Answer:
+    workspace, arguments = request.workspace, request.arguments
+    if not arguments:
+        return Answer(request.graph)
+    name = arguments[0]
+    if (
+        len(arguments) == 1
+        and isinstance(name, tree.Name)
+        and name.text not in request.graph.node_table.by_name
+    ):
+        if name.text in workspace.values:
+            return Answer(workspace.values[name.text])
+        if name.text in workspace.models and name.text not in workspace.sets:
+            return Answer(workspace.model(name))
+    nodes = workspace.nodes(tree.Union(arguments, request.call.span)).copy()
+    nodes.sort()
+    return Answer(NodeSet(request.graph.node_table.named(nodes)))
+
+
+def transform(request: Request) -> Answer:
+    if own := request.workspace.transforms.get(request.name):
+        return Answer(apply_any(request.graph, own, request.sets, request.given))
+    return Answer(graphs.induced(request.graph, request.name, request.sets, request.given))
+
+
+def dsep(request: Request) -> Answer:
+    from grewrite.queries.separation import separated
+
+    graph, (a, b), named = request.graph, request.sets, request.graph.node_table.named
+    value = separated(graph, a, b, request.given_or_empty)
+    given = tuple(dict.fromkeys(named(sets.conditioning_set(graph, request.given_or_empty)) + graph.given))
+    caption = f"{'' if value else 'the model does not imply '}{Independence(named(a), named(b), given)}"
+    if selected := graph.details.selected:
+        caption += f" (selected: {names_text(selected)})"
+    return Answer(value, caption, {"given": list(map(str, given))} if selected or graph.given else None)

@@ -1,0 +1,66 @@
+"""Graphs that take more than one transform, and questions about whole graphs."""
+
+import numpy as np
+
+from grewrite.base.errors import GrewriteError
+from grewrite.base.text import spelled
+from grewrite.formats.adjacency import CODINGS, adjacency_matrix
+from grewrite.graph.matrix import Matrix
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.pairs import NO_IDS
+from grewrite.queries import chains, graphs
+from grewrite.queries.classes import Classification
+from grewrite.queries.equivalence import difference
+from grewrite.script.answers import Answer
+from grewrite.script.request import Request
+from grewrite.syntax.tree import Name
+
+
+def reorder(request: Request) -> Answer:
+    return Answer(
+        chains.reorder(request.graph, np.concatenate((NO_IDS, *request.sets)), request.given_or_empty)
+    )
+
+
+def chain_kind(request: Request) -> str:
+    if not isinstance(request.variant, Name):
+        raise request.misuse("needs its kind")
+    try:
+        chains.require_chain_kind(request.variant.text)
+    except GrewriteError as error:
+        raise error.at(request.variant.span) from None
+    return request.variant.text
+
+
+def chain(request: Request) -> Answer:
+    return Answer(chains.chain(request.graph, chain_kind(request), request.sets, request.given_or_empty))
+
+
+def extend(request: Request) -> Answer:
+    return Answer(graphs.extend(request.graph))
+
+
+def classify(request: Request) -> Answer:
+    return Answer(Classification(request.graph))
+
+
+def equivalent(request: Request) -> Answer:
+    first, second = request.word(0), request.word(1)
+    found = difference(request.workspace.model(first), request.workspace.model(second))
+    names = spelled(first.text), spelled(second.text)
+    if not found:
+        return Answer(True, f"{names[0]} and {names[1]} imply the same independencies")
+    statement = found.statement.data() if found.statement else {"nodes": list(map(str, found.nodes))}
+    return Answer(
+        False, found.text(names), {"witness": {"model": (first, second)[found.holder].text, **statement}}
+    )
+
+
+def matrix(request: Request) -> Answer:
+    coding = request.choice("as", *CODINGS)
+    graph = request.subject.answer().value if request.subject else request.graph
+    if not isinstance(graph, MixedGraph):
+        raise request.misuse("needs a query that gives a graph")
+    if coding:
+        return Answer(adjacency_matrix(graph, coding))
+    return Answer(Matrix(graph.nodes, graph.nodes, graph.edge_matrix(), "edge matrix (columns are causes)"))

@@ -1,0 +1,64 @@
+"""Parameter matrices, and data. Each imports its own module, since SciPy and SymPy are slow to load."""
+
+from collections.abc import Callable
+from typing import Any
+
+from grewrite.base.errors import GrewriteError, code
+from grewrite.script.answers import Answer
+from grewrite.script.models import Model
+from grewrite.script.request import Request
+
+
+def _behind(request: Request, compute: Callable[..., Any], legend: list[str]) -> Answer:
+    if not (subject := request.subject):
+        raise request.misuse("needs a query")
+    as_latex = request.choice("as", "latex")
+    value = compute(request.graph, subject.name, subject.sets, subject.given)
+    if as_latex:
+        return Answer(value, extra={"latex": value.latex()}, text=value.latex().splitlines())
+    return Answer(value, text=[*value.lines(), *legend] if legend else None)
+
+
+def numeric(request: Request) -> Answer:
+    from grewrite.numbers.numeric import numeric
+
+    return _behind(request, numeric, [])
+
+
+def symbolic(request: Request) -> Answer:
+    from grewrite.numbers.symbolic import LEGEND, symbolic
+
+    return _behind(request, symbolic, [LEGEND])
+
+
+def simulate(request: Request) -> Answer:
+    from grewrite.numbers.simulation import simulate
+
+    return Answer(
+        simulate(request.graph, *map(request.whole_number, (request.word(), request.options.get("seed"))))
+    )
+
+
+def _data(request: Request) -> tuple[str, str]:
+    request.context.opened(path := request.path())
+    return path, request.choice("missing", "refuse", "drop") or "refuse"
+
+
+def fit(request: Request) -> Answer:
+    from grewrite.numbers.fitting import fit
+
+    fitted = fit(request.graph, *_data(request))
+    request.workspace.models[request.workspace.current] = Model(fitted.graph)
+    return Answer(fitted)
+
+
+def test(request: Request) -> Answer:
+    from grewrite.formats.delimited import number_in
+    from grewrite.numbers.checks import check_independences
+
+    (path, missing), stated = _data(request), request.options.get("alpha")
+    if (alpha := number_in(stated.text) if stated else 0.05) is None:
+        raise GrewriteError(
+            f"expected a number, found {code(stated and stated.text)}", stated and stated.span
+        )
+    return Answer(check_independences(request.graph, path, alpha, missing))

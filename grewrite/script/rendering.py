@@ -1,0 +1,122 @@
+"""Answers as text for a person, as JSON, and as files. All of it streams."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from typing import Any
+
+from grewrite.base.errors import GrewriteError, code
+from grewrite.base.text import clipped, counted, printable, spelled
+from grewrite.formats import table as formats
+from grewrite.formats.listing import edge_lines
+from grewrite.graph.edges import EDGE_KINDS, MARKS
+from grewrite.graph.kinds import kind_named
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.results import NodeSet, Report, names_text, set_text
+from grewrite.queries import meaning
+from grewrite.script.answers import Answer, set_words
+
+_MOST_NODES_SPELLED_OUT = 20  # above this, the rule for missing edges stands alone: a list would be quadratic
+_TERMINAL_LINES, _TERMINAL_LINE_LENGTH = 200, 2000
+_SHORTENED = 'shortened for the terminal; for all of it, pipe the output or add > "result.txt"'
+
+
+def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str]:
+    details, names = graph.details, list(map(spelled, graph.nodes))
+    yield f"{kind_named(graph.kind).title} on {', '.join(names) or 'no nodes'}\n"
+    if graph.given:
+        selected = [
+            label for label in graph.given if graph.origin and label in graph.origin.model.details.selected
+        ]
+        yield (
+            f"given {names_text(graph.given)}"
+            + f" (selected: {names_text(selected)})" * bool(selected)
+            + "\n"
+        )
+    if details.blocks and details.kind:
+        yield f"blocks, past first: {', '.join(map(set_text, details.blocks))}\n"
+    patterns = [f"  {{}} {MARKS[kind]} {{}}\n" for kind in EDGE_KINDS]
+    pieces = edge_lines(
+        graph, names, patterns, lambda a, kind, b, value: f"  {a} {MARKS[kind]} {b}  ({value:.6g})\n"
+    )
+    if most_edges and graph.edge_count > most_edges:
+        yield from islice((line for piece in pieces for line in piece.splitlines(keepends=True)), most_edges)
+        yield f"  ... and {counted(graph.edge_count - most_edges, 'more edge')}, {_SHORTENED}\n"
+    else:
+        yield from pieces if graph.edge_count else ["  no edges\n"]
+    for role, labels in graph.roles.items():
+        yield f"{role} {names_text(labels)}\n"
+    if rule := meaning.missing_edge_rule(graph):
+        if len(names) > _MOST_NODES_SPELLED_OUT or graph.kind == "ancestor":
+            yield f"{rule}\n"
+        elif statements := list(meaning.statements(graph)):
+            yield f"{rule}:\n" + "".join(f"  {statement}\n" for statement in statements)
+        else:
+            yield "no independence is implied\n"
+
+
+def _lines(answer: Answer) -> Iterable[str]:
+    value = answer.value
+    if answer.text is not None:
+        return answer.text
+    if isinstance(value, Report):
+        return value.lines()
+    if isinstance(value, bool):
+        return [f"{str(value).lower()}: {answer.caption}".removesuffix(": ")]
+    words = "none, there is no such set" if value is None else set_words(value)
+    return [f"{answer.caption}: {words}" if answer.caption else words]
+
+
+def text(answer: Answer) -> Iterator[str]:
+    if isinstance(answer.value, MixedGraph):
+        yield from graph_text(answer.value)
+        return
+    lines = iter(_lines(answer))
+    while batch := list(islice(lines, 1000)):
+        yield "\n".join(batch) + "\n"
+
+
+def terminal_text(answer: Answer) -> Iterator[str]:
+    lines: Iterator[str]
+    if isinstance(answer.value, MixedGraph):
+        lines = (
+            line for piece in graph_text(answer.value, _TERMINAL_LINES // 2) for line in piece.splitlines()
+        )
+        shown = list(lines)
+    else:
+        shown = list(islice(lines := iter(_lines(answer)), _TERMINAL_LINES))
+    yield from (clipped(line, _TERMINAL_LINE_LENGTH) + "\n" for line in shown)
+    if next(lines, None) is not None or any(len(line) > _TERMINAL_LINE_LENGTH for line in shown):
+        yield f"... {_SHORTENED}\n"
+
+
+def json_line(answer: Answer) -> Iterator[str]:
+    from grewrite.formats import saved
+
+    value = answer.value
+    if isinstance(value, MixedGraph):
+        data = saved.graph_data(value)
+    elif isinstance(value, Report):
+        data = value.data()
+    else:
+        data = {"value": list(map(str, value)) if isinstance(value, NodeSet) else value}
+    yield from saved.encoded({"query": answer.statement, **data, **(answer.extra or {})})
+    yield "\n"
+
+
+def in_format(answer: Answer, format: str) -> Iterable[Any]:
+    """For a file, or for `--format`."""
+    value = answer.value
+    if format == "text":
+        return text(answer)
+    if isinstance(value, MixedGraph):
+        return formats.written(value, format)
+    if format == "json":
+        return json_line(answer)
+    if format in ("csv", "tsv") and hasattr(value, "table"):
+        return value.table("," if format == "csv" else "\t")  # type: ignore[no-any-return]
+    if format in ("tikz", "latex") and hasattr(value, "latex"):
+        return [value.latex() + "\n"]
+    raise GrewriteError(
+        f"{code(printable(answer.statement))} gives no graph, so it cannot be written as {code(format)}",
+        help="any result can be text (.txt) or JSON; a matrix can also be CSV or LaTeX (.tex)",
+    )

@@ -1,0 +1,155 @@
+"""A query as it was typed, with its arguments checked against the table and resolved."""
+
+import os
+from collections.abc import Callable
+from importlib import import_module
+from typing import Any, NamedTuple
+
+from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
+from grewrite.engine.check import parts_of
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.pairs import NO_IDS, Ids
+from grewrite.queries import sets
+from grewrite.script import table
+from grewrite.script.answers import Answer
+from grewrite.script.workspace import Workspace
+from grewrite.syntax import tree
+from grewrite.syntax.parser import path_text
+
+Progress = Callable[[int, int], None]
+
+
+class Context(NamedTuple):
+    """What a query may need of the run that it is part of."""
+
+    workspace: Workspace
+    folder: str  # that paths are relative to
+    opened: Callable[[str], None]  # to be told of each file that is read
+    progress: Progress | None
+
+
+class Request:
+    def __init__(self, call: tree.Call, context: Context, sweeps: bool = False) -> None:
+        self.call, self.context, self.workspace = call, context, context.workspace
+        self.name = (
+            call.name.text
+            if call.name.text in self.workspace.transforms
+            else table.ALIASES.get(call.name.text, call.name.text)
+        )
+        found = (
+            table.SWEEP
+            if sweeps and self.name in ("swt", "swp")
+            else table.find(self.name, self.workspace.transforms)
+        )
+        if not found:
+            raise self._unknown()
+        self.query = found
+        self.arguments = list(call.arguments)
+        self.variant = self.arguments.pop(0) if self.name == "chain" and self.arguments else None
+        self.options = {word.text: value for word, value in call.options}
+        self._check_shape()
+        self.sets: list[Ids] = []
+        self.given: Ids | None = None
+        self.subject = None
+        if call.subject:
+            # `plan` looks at the rules alone, so its query needs no sets.
+            bare = self.name == "plan" and not call.subject.arguments
+            self.subject = (
+                None if bare else Request(call.subject, context, sweeps=self.name in ("numeric", "symbolic"))
+            )
+        elif self.query.reading in ("united", "sets"):
+            self._resolve_sets()
+
+    @property
+    def graph(self) -> MixedGraph:
+        return self.workspace.graph
+
+    def answer(self) -> Answer:
+        module, name = self.query.handler.split(".")
+        return getattr(import_module(f"grewrite.script.handlers.{module}"), name)(self)  # type: ignore[no-any-return]
+
+    def _unknown(self) -> GrewriteError:
+        name = self.call.name
+        advice = did_you_mean(name.text, [*self.workspace.transforms, *sorted(table.reserved())])
+        if name.text in ("swt", "swp"):
+            advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
+        elif name.text in self.workspace.sets or name.text in self.graph.node_table.by_name:
+            advice = f"to see a node or a set, write `show {name.text}`"
+        return GrewriteError(
+            f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries"
+        )
+
+    def misuse(self, complaint: str, span: Span | None = None) -> GrewriteError:
+        return GrewriteError(
+            f"{code(self.name)} {complaint}", span or self.call.span, f"it is used as `{self.query.usage}`"
+        )
+
+    def _check_shape(self) -> None:
+        query, call = self.query, self.call
+        if query.counts is not None and len(self.arguments) not in query.counts:
+            numbers = " or ".join(str(count or "no") for count in query.counts)
+            noun = ("set" if query.reading == "sets" else "argument") + "s" * (query.counts != (1,))
+            error = self.misuse(f"takes {numbers} {noun}, not {len(self.arguments)}")
+            if query.reading == "sets" and len(self.arguments) > max(query.counts) > 0:
+                error.help = f"{error.help}; put the nodes of one set in braces"
+            raise error
+        if call.given and not query.bar:
+            advice = "; `summary` is the same with a conditioning set" * (self.name == "admg")
+            raise self.misuse(f"takes nothing after a bar{advice}", call.given.span)
+        for word, _ in call.options:
+            if word.text not in query.options:
+                raise self.misuse(f"has no option {code(word.text)}", word.span)
+
+    def _resolve_sets(self) -> None:
+        graph, conditioned = self.graph, NO_IDS
+        if self.call.given:
+            self.given = self.workspace.nodes(self.call.given)
+        if self.query.bar:
+            conditioned = sets.conditioning_set(graph, self.given_or_empty)
+        self.sets = [self.workspace.nodes(argument, conditioned) for argument in self.arguments]
+        if self.query.reading == "united" and len(self.sets) > 1:
+            self.sets = [sets.union(*self.sets)]
+        try:
+            # A transform's sets may overlap each other, though not its conditioning set.
+            for group in (
+                ([nodes] for nodes in self.sets) if self.query.handler == table.TRANSFORM else [self.sets]
+            ):
+                sets.require_disjoint(graph, group, conditioned)
+        except GrewriteError as error:
+            names = [
+                p
+                for e in (*self.arguments, self.call.given)
+                if e
+                for p in parts_of(e)
+                if isinstance(p, tree.Name)
+            ]
+            culprits = [name.span for name in names if error.message.startswith(code(name.text))]
+            raise error.at(culprits[-1] if culprits else self.call.span) from None
+
+    @property
+    def given_or_empty(self) -> Ids:
+        return NO_IDS if self.given is None else self.given
+
+    def word(self, position: int = 0) -> tree.Name:
+        argument = self.arguments[position]
+        if not isinstance(argument, tree.Name):
+            raise self.misuse("takes a name here", argument.span)
+        return argument
+
+    def path(self) -> str:
+        return resolved(self.word()._replace(text=path_text(self.word())), self.context.folder)
+
+    def whole_number(self, name: tree.Name | None, default: Any = None) -> Any:
+        if name and not (name.text.isdecimal() and len(name.text) < 19):
+            raise GrewriteError(f"expected a whole number, found {code(name.text)}", name.span)
+        return int(name.text) if name else default
+
+    def choice(self, option: str, *choices: str) -> str | None:
+        value = self.options.get(option)
+        if value and value.text not in choices:
+            raise GrewriteError(f"after `{option}` comes one of {listed(choices)}", value.span)
+        return value.text if value else None
+
+
+def resolved(path: tree.Name, folder: str) -> str:
+    return os.path.join(folder, os.path.expanduser(path.text) if "\0" not in path.text else path.text)

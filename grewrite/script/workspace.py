@@ -1,0 +1,113 @@
+"""Everything that a script has defined so far."""
+
+import copy
+from collections.abc import Sequence
+from typing import Any
+
+from grewrite.base.errors import GrewriteError, code, did_you_mean
+from grewrite.engine.transform import Transform
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.pairs import NO_IDS, Ids, as_ids
+from grewrite.queries import sets
+from grewrite.queries.library import PUBLIC
+from grewrite.script.models import EMPTY, UNKNOWN, Model
+from grewrite.syntax.tree import Name, SetExpression
+
+
+class Unknowable(Exception):
+    """Under `--check`, a statement needs the result of a query that was not run."""
+
+
+class Workspace:
+    def __init__(self, graph_type: type[MixedGraph]) -> None:
+        self.graph_type = graph_type
+        self.models: dict[str, Model] = {"main": EMPTY}
+        self.current = "main"
+        self.sets: dict[
+            str, Sequence[str]
+        ] = {}  # by name, since a set outlives the model that it was made on
+        self.values: dict[str, Any] = {}  # other named results
+        self.transforms: dict[str, Transform] = {}
+        self.last: MixedGraph | None = None  # the graph that `why` explains
+
+    def copy(self) -> "Workspace":
+        twin = copy.copy(self)
+        twin.models, twin.sets, twin.values = dict(self.models), dict(self.sets), dict(self.values)
+        return twin
+
+    def defines_the_same(self, other: "Workspace") -> bool:
+        mine, theirs = (
+            (w.models, w.current, w.sets, w.transforms, list(map(id, w.values.values())))
+            for w in (self, other)
+        )
+        return mine == theirs
+
+    @property
+    def graph(self) -> MixedGraph:
+        return self._graph_of(self.current)
+
+    def _graph_of(self, name: str) -> MixedGraph:
+        if self.models[name] is UNKNOWN:
+            raise Unknowable
+        return self.models[name].graph(self.graph_type)
+
+    def require_model(self, name: Name) -> None:
+        if name.text not in self.models:
+            advice = (
+                did_you_mean(name.text, self.models)
+                or f"define it with `model {name.text} {{ ... }}` or `let`"
+            )
+            raise GrewriteError(f"there is no model {code(name.text)}", name.span, advice)
+
+    def model(self, name: Name) -> MixedGraph:
+        self.require_model(name)
+        return self._graph_of(name.text)
+
+    def transform(self, name: Name) -> Transform:
+        wanted = "summary" if name.text == "cud" else name.text
+        if wanted not in self.transforms and wanted not in PUBLIC:
+            advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
+            raise GrewriteError(f"there is no transform {code(wanted)}", name.span, advice)
+        return self.transforms.get(wanted) or PUBLIC[wanted]
+
+    def forget(self, name: str) -> None:
+        for names in (self.sets, self.values, self.models):
+            if names is not self.models or name != self.current:
+                names.pop(name, None)
+
+    def nodes(self, expression: SetExpression, excluded: Ids = NO_IDS) -> Ids:
+        graph = self.graph
+        index = graph.node_table.by_name
+
+        def lookup(name: Name) -> Ids:
+            if name.text in self.sets and name.text in index:
+                raise set_named_like_a_node(name)
+            if name.text in index:
+                return as_ids([index[name.text]])
+            if name.text not in self.sets:
+                raise self._unknown(name, graph)
+            try:
+                return as_ids(list(map(index.__getitem__, self.sets[name.text])))
+            except KeyError as absent:
+                message = f"the set {code(name.text)} holds {code(absent.args[0])}, which is not a node of this model"
+                raise GrewriteError(message, name.span) from None
+
+        return sets.evaluate(expression, graph, lookup, excluded)
+
+    def _unknown(self, name: Name, graph: MixedGraph) -> Exception:
+        if self.models.get(name.text) is UNKNOWN:
+            return Unknowable()
+        advice = did_you_mean(name.text, [*self.sets, *graph.nodes])
+        if name.text in self.models:
+            advice = f"that is a model: say `use {name.text}` first"
+        elif not graph.nodes:
+            advice = "the model is empty: write a formula such as `Y ~ X`, or `load` a file"
+        elif longer := [text for text in graph.node_table.by_name if text.startswith(name.text + "-")]:
+            advice = f'a name with a hyphen needs quotes: "{longer[0]}"'
+        return GrewriteError(f"there is no node or set {code(name.text)}", name.span, advice)
+
+
+def set_named_like_a_node(name: Name) -> GrewriteError:
+    return GrewriteError(
+        f"{code(name.text)} would be both a set and a node", name.span, "give the set another name"
+    )
