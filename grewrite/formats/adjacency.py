@@ -8,7 +8,6 @@ from numpy.typing import NDArray
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, code, listed
-from grewrite.formats.delimited import cell_for, table_lines
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.edges import ARROW, MARKS
 from grewrite.graph.matrix import Matrix
@@ -90,14 +89,9 @@ def _parts(entries: NDArray[Any], dashed_unit: int) -> tuple[NDArray[np.bool_], 
     return entries >= dashed_unit, rest >= 10, rest % 10 == 1
 
 
-def matrix_lines(matrix: Matrix, separator: str = ",") -> Iterator[str]:
-    rows = ([cell_for(name), *map(str, matrix.values[n].tolist())] for n, name in enumerate(matrix.rows))
-    return table_lines(["", *matrix.columns], rows, separator)
-
-
 def write_ggm(graph: MixedGraph) -> Iterator[str]:
-    return matrix_lines(adjacency_matrix(graph, "ggm"))
+    return adjacency_matrix(graph, "ggm").table(",")
 
 
 def write_marchetti(graph: MixedGraph) -> Iterator[str]:
-    return matrix_lines(adjacency_matrix(graph, "marchetti"))
+    return adjacency_matrix(graph, "marchetti").table(",")

@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, Source, Span, code, did_you_mean, listed
-from grewrite.formats.delimited import TITLE_ROWS, Sheet, name_in, number_in
+from grewrite.formats.delimited import TITLE_ROWS, Sheet, number_in
 from grewrite.graph.nodes import Label
 
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "none", "nat", "."}

@@ -1,5 +1,6 @@
 """From the syntax of a model to the graph builder."""
 
+import re
 from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Span, listed
@@ -8,7 +9,7 @@ from grewrite.graph.kinds import UNSTATED
 from grewrite.syntax.tree import Declaration
 
 
-def declare(builder: GraphBuilder, declaration: Declaration) -> list[GrewriteWarning]:
+def declare(builder: GraphBuilder, declaration: Declaration) -> None:
     try:
         builder.nodes(declaration.nodes)
         builder.edge_list(declaration.edges)
@@ -24,6 +25,9 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> list[GrewriteWar
         raise error.at(declaration.span) from None
     if declaration.kind and declaration.kind not in UNSTATED:
         builder.kind = declaration.kind
+
+
+def notes_on(declaration: Declaration) -> list[GrewriteWarning]:
     if not declaration.adjusted:
         return []
     message = f"the model marks {listed(declaration.adjusted)} as adjusted, which no query here assumes"
@@ -41,8 +45,6 @@ def place_of_cycle(error: CycleError, declarations: Sequence[Declaration]) -> Sp
 
 
 def _line_with(span: Span, a: str, b: str) -> Span:
-    import re
-
     start = span.start
     for line in span.text.split("\n"):
         if (

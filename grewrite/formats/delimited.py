@@ -2,14 +2,12 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from itertools import islice
 
+from grewrite.base.cells import SEPARATORS
 from grewrite.base.errors import GrewriteError, Source, Span, code
-from grewrite.base.text import quoted, unquoted
 
-_SEPARATORS = ",;\t| "
-_FORMULA_STARTS = tuple("=+-@'")
 _SAMPLE_ROWS = 60
 TITLE_ROWS = 20  # how far down a header may be
 
@@ -23,7 +21,7 @@ class Sheet:
         if first.lower().startswith("sep=") and len(first) == 5:  # Excel's hint
             self.separator, self._text, self._skipped = first[4], source.text[6:], 1
         else:
-            self.separator = max(_SEPARATORS, key=self._fitness)
+            self.separator = max(SEPARATORS, key=self._fitness)
 
     def _reader(self, text: str, separator: str) -> "csv._reader":
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
@@ -97,31 +95,3 @@ def number_in(text: str) -> float | None:
         return None if "_" in text else float(text)
     except ValueError:
         return None
-
-
-def name_in(cell: str) -> str:
-    """The inverse of `cell_for`. Anything else stays as typed, but for the spaces around it."""
-    cell = cell.strip()
-    if not cell.startswith("'"):
-        return cell
-    if cell[1:2] == cell[-1] == '"' and len(cell) > 2:
-        return unquoted(cell[1:])
-    return cell[1:] if cell[1:].startswith(_FORMULA_STARTS) else cell
-
-
-def cell_for(label: object) -> str:
-    """A name that a spreadsheet will not run as a formula, and that is read back unchanged."""
-    name = str(label)
-    if name != name.strip() or not name.isprintable():
-        name = "'" + quoted(name)
-    elif name.startswith(_FORMULA_STARTS):
-        name = "'" + name
-    return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in _SEPARATORS + '"') else name
-
-
-def table_lines(
-    header: Sequence[object], rows: Iterable[Iterable[str]], separator: str = ","
-) -> Iterator[str]:
-    yield separator.join(map(cell_for, header)) + "\n"
-    for row in rows:
-        yield separator.join(row) + "\n"

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from grewrite.base.cells import cell_for, name_in
 from grewrite.base.errors import GrewriteError, code
-from grewrite.formats.delimited import Sheet, cell_for, name_in
+from grewrite.formats.delimited import Sheet
 from grewrite.formats.listing import edge_lines, isolated
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import MixedGraph

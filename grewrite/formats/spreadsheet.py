@@ -5,9 +5,10 @@ from itertools import islice
 import numpy as np
 
 from grewrite.base import limits
+from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats.adjacency import BadEntry, from_matrix
-from grewrite.formats.delimited import TITLE_ROWS, Sheet, name_in
+from grewrite.formats.delimited import TITLE_ROWS, Sheet
 from grewrite.formats.edge_list import columns_of, read_edges
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder

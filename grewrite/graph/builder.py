@@ -5,7 +5,7 @@ from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, pairwise
 from operator import itemgetter
-from typing import Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
@@ -102,14 +102,17 @@ class GraphBuilder:
         self._ends[kind][0].frombytes(firsts.tobytes())
         self._ends[kind][1].frombytes(seconds.tobytes())
 
-    def edge_list(self, edges: Sequence[Edge]) -> None:
-        """Add many triples at once."""
-        if len(edges) < 20:
+    def edge_list(self, edges: Sequence[Sequence[Any]]) -> None:
+        """Add many (a, mark, b) at once; a pair is an arrow."""
+        sizes = set(map(len, edges)) if set(map(type, edges)) <= {tuple, list} else {0}
+        if len(edges) < 20 or not sizes <= {2, 3}:
             for edge in edges:
-                self.edge(*edge)
+                if not isinstance(edge, tuple | list) or len(edge) not in (2, 3):
+                    raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}")
+                self.edge(edge[0], edge[1] if len(edge) == 3 else "->", edge[-1])
             return
-        ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, 2), edges)))).reshape(-1, 2)
-        marks, which = factorised(list(map(itemgetter(1), edges)))
+        ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, -1), edges)))).reshape(-1, 2)
+        marks, which = factorised([edge[1] if len(edge) == 3 else "->" for edge in edges])
         for number, mark in enumerate(marks):
             self.edges(mark, *ends[which == number].T)
 

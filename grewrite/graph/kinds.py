@@ -36,6 +36,8 @@ KINDS = {
     "amp": Kind("AMP chain graph", "-> --", "amp"),
     "mrg": Kind("multivariate regression chain graph", "-> <->"),
 }
+# For each chain graph, the basic graphs of the edges within a block, and of the arrows into it.
+CHAINS = {"lwf": ("con", "blockcon"), "amp": ("con", "reg"), "mrg": ("cov", "reg")}
 
 
 def kind_named(name: str) -> Kind:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from grewrite.base.cells import cell_for, table_lines
 from grewrite.base.text import display_width, latex_text, spelled
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.results import Report
@@ -72,6 +73,12 @@ class Matrix(Report):
             "columns": list(map(str, self.columns)),
             "values": [self.cells(row) for row in range(len(self.rows))] if exact else self.values.tolist(),
         }
+
+    def table(self, separator: str) -> Iterator[str]:
+        """As CSV, at full precision."""
+        cell = cell_for if self.values.dtype == object else repr
+        rows = ([cell_for(name), *map(cell, self.values[n].tolist())] for n, name in enumerate(self.rows))
+        return table_lines(["", *self.columns], rows, separator)
 
     def latex_cells(self, row: int) -> list[str]:
         return self.cells(row)

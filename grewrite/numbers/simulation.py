@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from grewrite.base import limits
+from grewrite.base.cells import table_lines
 from grewrite.base.errors import GrewriteError
-from grewrite.formats.delimited import table_lines
 from grewrite.graph.edges import BACK, DASHED, LINE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Nodes

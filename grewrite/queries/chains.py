@@ -9,13 +9,11 @@ from grewrite.engine.run import run, search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
+from grewrite.graph.kinds import CHAINS
 from grewrite.graph.pairs import NO_IDS, Coordinates, Ids, PairList, ids_of, mask_of
 from grewrite.queries import reading, sets
 from grewrite.queries.applying import result
 from grewrite.queries.library import builtin
-
-# The transforms for the edges within a block, and for the arrows into it.
-CHAINS = {"lwf": ("con", "blockcon"), "amp": ("con", "reg"), "mrg": ("cov", "reg")}
 
 
 def require_chain_kind(kind: str) -> None:

@@ -4,12 +4,11 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from grewrite.base.errors import GrewriteError
+from grewrite.graph.kinds import CHAINS
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, as_ids
 from grewrite.graph.results import Independence
-from grewrite.queries.chains import CHAINS
-from grewrite.queries.separators import for_separators, pair_separators
 
 _GIVEN = "the conditioning set"
 _BY_SEPARATOR = "a pair without an edge is independent given some other nodes"
@@ -75,6 +74,8 @@ def statement_for(graph: MixedGraph, a: Label, b: Label) -> Independence | None:
         return Independence((a,), (b,), tuple(label for label in rest if label not in (a, b)))
     if _kind(graph) not in ("mag", "essential", "summary", "ribbonless", "admg"):
         return None
+    from grewrite.queries.separators import for_separators, pair_separators  # not needed at start-up
+
     table = graph.node_table
     try:
         edges = for_separators(graph, "why").edge_table

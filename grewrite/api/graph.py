@@ -1,0 +1,128 @@
+"""The graph that Python users hold: how to make one, and how to get it out again."""
+
+import os
+from collections.abc import Iterable, Mapping
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from grewrite.api.numbers import NumberMethods
+from grewrite.api.sessions import new_session, results_of
+from grewrite.base.errors import GrewriteError, code
+from grewrite.base.files import FilePath, write_atomically
+from grewrite.formats import networkx_graphs
+from grewrite.formats import table as formats
+from grewrite.formats.adjacency import adjacency_matrix, from_matrix
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.matrix import Matrix
+from grewrite.graph.mixed import Edge
+from grewrite.graph.nodes import Label, Labels, label_list
+from grewrite.script.models import Model
+from grewrite.script.rendering import graph_text
+
+_MOST_DRAWN_UNASKED = 300  # nodes and edges
+
+
+class Graph(NumberMethods):
+    """An immutable graph with arrows, dashed edges and full lines. It is safe to share between threads."""
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: Iterable[tuple[Label, Label] | Edge] | dict[Any, float],
+        nodes: Labels | None = None,
+        *,
+        variances: Mapping[Label, float] | None = None,
+        **roles: Labels,
+    ) -> Self:
+        """From (cause, effect) pairs and (a, mark, b) triples, or from a dict of those to their coefficients.
+
+        `nodes` come first, in that order. The roles are `latent`, `selected`, `exposure` and `outcome`.
+        """
+        builder = GraphBuilder()
+        try:
+            builder.nodes(label_list(nodes))
+            if isinstance(edges, dict):
+                for edge, value in edges.items():
+                    builder.edge(edge[0], edge[1] if len(edge) == 3 else "->", edge[-1], value)
+            else:
+                builder.edge_list(edges.tolist() if isinstance(edges, np.ndarray) else list(edges))
+            known = set(builder.index) if roles or variances else set()
+            for label, value in (variances or {}).items():
+                builder.variance(label, value)
+            for role, labels in roles.items():
+                if role not in builder.roles:
+                    raise GrewriteError(f"there is no role {code(role)}")
+                for label in label_list(labels):
+                    builder.role(label, role)
+        except TypeError as error:
+            raise GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}") from None
+        if known and len(builder.index) > len(known):
+            raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
+        return builder.build(cls)
+
+    @classmethod
+    def from_matrix(
+        cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False
+    ) -> Self:
+        """From an adjacency matrix in either of ggm's codings, or of coefficients if `weights`. Rows are causes."""
+        try:
+            values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
+        except (TypeError, ValueError):
+            raise GrewriteError("an adjacency matrix holds numbers") from None
+        labels = list(
+            label_list(
+                nodes if nodes is not None else getattr(matrix, "columns", range(len(np.atleast_1d(values))))
+            )
+        )
+        if values.shape != (len(labels), len(labels)):
+            raise GrewriteError(f"a matrix of shape {values.shape} does not fit {len(labels)} nodes")
+        return from_matrix(values, labels, weights).build(cls)
+
+    @classmethod
+    def from_networkx(cls, graph: Any) -> Self:
+        """A directed graph's edges become arrows and any other's lines, unless an edge has a `mark`."""
+        return networkx_graphs.builder_of(graph).build(cls)
+
+    def to_networkx(self) -> Any:
+        """A DiGraph if all edges are arrows, a Graph if none is, and else a MultiDiGraph. Each edge has its `mark`."""
+        return networkx_graphs.converted(self)
+
+    def adjacency_matrix(self, coding: Literal["ggm", "marchetti"] = "ggm") -> Matrix:
+        """Rows are causes. `.values` is the numpy array."""
+        return adjacency_matrix(self, coding)
+
+    def query(self, text: str) -> Any:
+        """The result of a query in the script language; of the last one, if there are several."""
+        session = new_session(type(self))
+        session.workspace.models["main"] = Model(self)
+        if not (results := results_of(session, text)):
+            raise GrewriteError(f"{code(text)} holds no query")
+        return results[-1]
+
+    def to_text(self, format: str = "dag") -> str:
+        """The graph in any format that is text: "dag", "json", "dagitty", "dot", "mermaid", "tikz", "csv", "svg"."""
+        if format in ("png", "pdf"):
+            raise GrewriteError(f"{format} is not text", help="use `save`")
+        return "".join(formats.written(self, format))
+
+    def save(self, path: FilePath, format: str | None = None) -> None:
+        """Write a file whole or not at all, in the format of its extension."""
+        if not (format := format or formats.by_extension(os.fspath(path))):
+            raise GrewriteError(
+                f"cannot tell a format from the name {code(path)}", help='pass one, as in format="json"'
+            )
+        write_atomically(path, formats.written(self, format))
+
+    def __str__(self) -> str:
+        return "".join(graph_text(self)).rstrip("\n")
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text("".join(graph_text(self, 100)).rstrip("\n") if len(self.nodes) < 500 else repr(self))
+
+    def _repr_svg_(self) -> str | None:
+        try:
+            return self.to_text("svg") if len(self.nodes) + self.edge_count <= _MOST_DRAWN_UNASKED else None
+        except GrewriteError:  # without the `plot` extra, the text is shown
+            return None

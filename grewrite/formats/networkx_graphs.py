@@ -1,0 +1,49 @@
+"""To and from networkx."""
+
+from typing import Any
+
+from grewrite.base.errors import GrewriteError
+from grewrite.formats.listing import roles_by_node
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.edges import EDGE_KINDS
+from grewrite.graph.kinds import UNSTATED
+from grewrite.graph.mixed import ROLES, MixedGraph
+
+
+def builder_of(graph: Any) -> GraphBuilder:
+    if not hasattr(graph, "is_directed"):
+        raise GrewriteError(f"expected a networkx graph, not {type(graph).__name__}")
+    builder, default = GraphBuilder(), "->" if graph.is_directed() else "--"
+    builder.kind = None if graph.graph.get("kind", "dag") in UNSTATED else graph.graph["kind"]
+    builder.given = tuple(graph.graph.get("given", ()))
+    builder.nodes(list(graph))
+    for label, attributes in graph.nodes(data=True):
+        for role in filter(attributes.get, ROLES):
+            builder.role(label, role)
+        if isinstance(attributes.get("pos"), tuple | list):
+            builder.position(label, *attributes["pos"][:2])
+        if "variance" in attributes:
+            builder.variance(label, attributes["variance"])
+    for a, b, attributes in graph.edges(data=True):
+        builder.edge(a, attributes.get("mark", default), b, attributes.get("coefficient"))
+    return builder
+
+
+def converted(graph: MixedGraph) -> Any:
+    try:
+        import networkx
+    except ImportError:
+        raise GrewriteError("networkx is not installed", help="run `pip install networkx`") from None
+    arrows, dashed, lines = map(graph.edge_table.has, EDGE_KINDS)
+    one_sort = networkx.Graph if dashed or lines else networkx.DiGraph
+    result = (networkx.MultiDiGraph if arrows + dashed + lines > 1 else one_sort)(
+        kind=graph.kind, given=graph.given
+    )
+    details, roles = graph.details, roles_by_node(graph)
+    result.add_nodes_from((label, dict.fromkeys(roles.get(label, ()), True)) for label in graph.nodes)
+    networkx.set_node_attributes(result, details.positions, "pos")
+    networkx.set_node_attributes(result, details.variances, "variance")
+    for edge in graph.edges():
+        number = {"coefficient": details.coefficients[edge]} if edge in details.coefficients else {}
+        result.add_edge(edge[0], edge[2], mark=edge[1], **number)
+    return result
