@@ -11,6 +11,11 @@ def random_dag(n, rng):
     return pairs[pairs[:, 0] != pairs[:, 1]]
 
 
+def crowded(n, rng):
+    """20n arrows between uniform pairs."""
+    return np.concatenate([random_dag(n, rng) for _ in range(10)])
+
+
 def deep(n, rng):
     """Two parents among the 20 nodes before."""
     children = np.arange(1, n).repeat(2)

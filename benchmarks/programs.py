@@ -21,7 +21,7 @@ arrow(I,J) :- fixed(I,J).
 arrow(K,J) :- arrow(I,K), open(K,J), I != J, not adj(I,J).
 arrow(I,J) :- arrow(I,K), arrow(K,J), open(I,J).
 arrow(I,J) :- open(I,K), arrow(K,J), open(I,L), arrow(L,J), open(I,J), K != L, not adj(K,L).
-arrow(I,J) :- open(I,K), arrow(K,L), arrow(L,J), adj(I,L), open(I,J), K != J, not adj(K,J).
+arrow(I,J) :- open(I,K), arrow(K,L), arrow(L,J), open(I,L), open(I,J), K != J, not adj(K,J).
 line(I,J) :- open(I,J), not arrow(I,J), not arrow(J,I).
 """
 

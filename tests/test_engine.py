@@ -1,6 +1,7 @@
 """Planned against round by round, and compiled against interpreted, on random rule programs."""
 
 import random
+from itertools import product
 
 import numpy as np
 import pytest
@@ -9,7 +10,8 @@ from hypothesis import strategies as st
 
 from grewrite.base.errors import GrewriteError
 from grewrite.engine.run import search
-from grewrite.engine.walks import all_pairs
+from grewrite.engine.walks import all_pairs, walk
+from grewrite.engine.joins import join
 from grewrite.graph.batches import SetBatch
 from tests.support import programs, reference
 from tests.support.engine import edges_of, loops, result_of, transform_of
@@ -32,8 +34,11 @@ def test_planned_equals_round_by_round(family, data):
     text, (size, edges, sets) = data.draw(family), data.draw(programs.inputs(5))
     transform = transform_of(text)
     expected = outcome(reference.run, transform, sets, size, edges)
-    for mode in ("never", "always"):
-        with loops(mode):
+    for mode, general in product(("never", "always"), (False, True)):
+        with loops(mode), pytest.MonkeyPatch.context() as patch:
+            if general:  # the methods that a graph this small would not get
+                patch.setattr(join, "FEW_NODES", 0)
+                patch.setattr(walk, "searched_pairs", lambda *_: None)
             assert outcome(result_of, transform, sets, size, edges) == expected
 
 
@@ -53,6 +58,7 @@ def test_walks_equal_joins_across_words_and_in_lists(text, seed, density, as_lis
         expected = outcome(result_of, transform_of(text, joins_only=True), sets, 140, edges)
         patch.setattr(all_pairs, "_THREAD_STEPS", 1)
         if as_lists:
+            patch.setattr(walk, "searched_pairs", lambda *_: None)
             patch.setattr(all_pairs, "_FEW_WORDS", 0)
             patch.setattr(all_pairs, "_WORDS_PER_LIST_STEP", 1e-3)
         assert outcome(result_of, transform_of(text), sets, 140, edges) == expected
@@ -64,7 +70,8 @@ def test_compiled_equals_interpreted_as_the_store_grows(text, seed):
     edges, sets = random_input(seed, 14, 1.5)
     with loops("never"):
         expected = outcome(result_of, transform_of(text), sets, 14, edges)
-    with loops("always"):
+    with loops("always"), pytest.MonkeyPatch.context() as patch:
+        patch.setattr(join, "FEW_NODES", 0)
         assert outcome(result_of, transform_of(text), sets, 14, edges) == expected
 
 

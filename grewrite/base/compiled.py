@@ -137,6 +137,11 @@ def lowest_bit(word: int) -> int:
     return (word & -word).bit_length() - 1
 
 
+def unsigned(index: int) -> int:
+    """An index that is not negative, which spares the compiled loop a test at each use."""
+    return index
+
+
 def _prepared_numba() -> Any:
     import numba
     from numba.cpython.unsafe.numbers import trailing_zeros
@@ -144,6 +149,7 @@ def _prepared_numba() -> Any:
 
     if not Policy.numba_ready:
         overload(lowest_bit, jit_options=_OPTIONS)(lambda word: lambda word: np.int64(trailing_zeros(word)))
+        overload(unsigned, jit_options=_OPTIONS)(lambda index: lambda index: np.uint64(index))
         Policy.numba_ready = True
     while _helpers:
         register_jitable(forceinline=True, **_OPTIONS)(_helpers.pop())
@@ -157,6 +163,8 @@ def cores() -> int:
 
 def in_parallel(job: Callable[[int], None], count: int) -> None:
     """Run job(0) to job(count - 1), each on a thread of its own."""
+    if count == 1:
+        return job(0)
     failures: list[BaseException] = []
 
     def guarded(number: int) -> None:
@@ -173,3 +181,4 @@ def in_parallel(job: Callable[[int], None], count: int) -> None:
         thread.join()
     if failures:
         raise failures[0]
+    return None

@@ -72,19 +72,9 @@ class Edges:
 
     def restricted(self, keep: Mask, renumber: bool = True) -> "Edges":
         """The edges within `keep`, without loops."""
-        everything = bool(keep.all())
-        new_id = ranks(keep) if renumber and not everything else None
-        kept = []
-        for pairs in self.pairs:
-            first, second = pairs.coordinates()
-            inside = first != second
-            if not everything:
-                inside &= keep[first] & keep[second]
-            if not inside.all():
-                first, second = first[inside], second[inside]
-            kept.append(
-                PairList(first, second) if new_id is None else PairList(new_id[first], new_id[second])
-            )
+        within = None if keep.all() else keep
+        new_id = ranks(keep) if renumber and within is not None else None
+        kept = (pairs.restricted(within, new_id) if pairs.count else NO_PAIRS for pairs in self.pairs)
         return Edges(self.size if new_id is None else int(np.count_nonzero(keep)), *kept)
 
     def renumbered(self, new_id: Ids, size: int) -> "Edges":

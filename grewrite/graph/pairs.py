@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import pairwise
 from struct import pack
 
 import numpy as np
@@ -53,7 +54,8 @@ class Pairs(ABC):
 
     @property
     @abstractmethod
-    def count(self) -> int: ...
+    def count(self) -> int:
+        """Exact without loops, which no result has; and in any case zero only if there are no pairs."""
 
     @abstractmethod
     def chunks(self) -> Iterator[Coordinates]:
@@ -62,11 +64,28 @@ class Pairs(ABC):
     def contains(self, a: int, b: int) -> bool:
         return any(((first == a) & (second == b)).any() for first, second in self.chunks())
 
+    def _unsorted_chunks(self) -> Iterator[Coordinates]:
+        return self.chunks()
+
     def coordinates(self) -> Coordinates:
         """All the pairs, in any order."""
-        limits.MEMORY.check(self.count * _INDEXED_PAIR_BYTES, f"listing {self.count:,} edges would take")
-        firsts, seconds = zip((NO_IDS, NO_IDS), *self.chunks(), strict=True)
-        return np.concatenate(firsts), np.concatenate(seconds)
+        if self.count > _CHUNK:
+            limits.MEMORY.check(self.count * _INDEXED_PAIR_BYTES, f"listing {self.count:,} edges would take")
+        chunks = list(self._unsorted_chunks())
+        return chunks[0] if len(chunks) == 1 else _joined(chunks)
+
+    def restricted(self, keep: Mask | None, new_id: Ids | None) -> "Pairs":
+        """Without loops; within `keep`, and renumbered in order, if those are given."""
+        first, second = self.coordinates()
+        inside = first != second if keep is None else (first != second) & keep[first] & keep[second]
+        if not inside.all():
+            first, second = first[inside], second[inside]
+        return PairList(first, second) if new_id is None else PairList(new_id[first], new_id[second])
+
+
+def _joined(chunks: Sequence[Coordinates]) -> Coordinates:
+    firsts, seconds = zip((NO_IDS, NO_IDS), *chunks, strict=True)
+    return np.concatenate(firsts), np.concatenate(seconds)
 
 
 class PairList(Pairs):
@@ -99,65 +118,79 @@ def _upper_half(first: Ids, second: Ids) -> Coordinates:
 class SparseRows(Pairs):
     """Unsorted lists of partners for ascending rows, in pieces of (rows, list lengths, lists end to end).
 
-    The lists hold positions in `columns`. A symmetric relation holds each pair in both of its rows.
+    The lists hold positions in `columns`, if there are any. A symmetric relation has each pair in both rows.
     """
 
-    def __init__(self, pieces: list[tuple[Ids, Ids, Ids]], columns: Ids, symmetric: bool) -> None:
+    def __init__(self, pieces: list[tuple[Ids, Ids, Ids]], columns: Ids | None, symmetric: bool) -> None:
         self._pieces, self._columns, self._symmetric = pieces, columns, symmetric
 
     @property
     def count(self) -> int:
-        return sum(len(items) for _, _, items in self._pieces) // (1 + self._symmetric)
+        return (sum(len(items) for _, _, items in self._pieces) + self._symmetric) // (1 + self._symmetric)
+
+    def _unsorted_chunks(self) -> Iterator[Coordinates]:
+        for rows, lengths, items in self._pieces:
+            cuts, offsets = [0, len(rows)], [0, len(items)]
+            if len(items) > _CHUNK:
+                before = np.concatenate(([0], lengths.cumsum()))
+                cuts = sorted({*cuts, *before.searchsorted(np.arange(0, len(items), _CHUNK)).tolist()})
+                offsets = before[cuts].tolist()
+            for (start, stop), (first, last) in zip(pairwise(cuts), pairwise(offsets), strict=True):
+                partners = items[first:last] if self._columns is None else self._columns.take(items[first:last])
+                found = rows[start:stop].repeat(lengths[start:stop]), partners
+                yield _upper_half(*found) if self._symmetric else found
 
     def chunks(self) -> Iterator[Coordinates]:
-        for rows, lengths, items in self._pieces:
-            offsets = np.concatenate(([0], lengths.cumsum()))
-            start = 0
-            while start < len(rows):
-                stop = max(start + 1, int(offsets.searchsorted(offsets[start] + _CHUNK, "right")) - 1)
-                partners = self._columns[items[offsets[start] : offsets[stop]]]
-                found = rows[start:stop].repeat(lengths[start:stop]), partners
-                yield sorted_distinct(*(_upper_half(*found) if self._symmetric else found))
-                start = stop
+        return (sorted_distinct(*chunk) for chunk in self._unsorted_chunks())
 
     def transposed(self) -> PairList:
-        rows = np.concatenate([rows.repeat(lengths) for rows, lengths, _ in self._pieces])
-        return PairList(self._columns[np.concatenate([items for _, _, items in self._pieces])], rows)
+        return PairList(*self.coordinates()[::-1])
 
 
 class BitRows(Pairs):
     """A packed Boolean matrix between ascending rows and columns. If `flipped`, pairs read (column, row)."""
 
-    def __init__(
-        self, rows: Ids, columns: Ids, bits: NDArray[np.uint64], symmetric: bool, flipped: bool
-    ) -> None:
+    def __init__(self, rows: Ids, columns: Ids, bits: NDArray[np.uint64], symmetric: bool, flipped: bool) -> None:
         self._rows, self._columns, self._bits = rows, columns, bits
         self._symmetric, self._flipped = symmetric, flipped
 
     @cached_property
     def count(self) -> int:
         words = self._bits.reshape(-1)
-        ones = sum(
-            int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK)
-        )
-        return ones // (1 + self._symmetric)
+        ones = sum(int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK))
+        return (ones + self._symmetric) // (1 + self._symmetric)
 
     def contains(self, a: int, b: int) -> bool:
         a, b = (b, a) if self._flipped else (a, b)
         rows, columns = (self._rows == a).nonzero()[0], (self._columns == b).nonzero()[0]
-        return any(
-            int(self._bits[row, column >> 6]) >> int(column & 63) & 1 for row in rows for column in columns
-        )
+        return any(int(self._bits[row, column >> 6]) >> int(column & 63) & 1 for row in rows for column in columns)
+
+    def _cells(self, rows: slice, words: slice) -> Coordinates:
+        """Row by row. Only the words that have bits are unpacked."""
+        block = self._bits[rows, words]
+        filled = np.flatnonzero(block != 0)
+        row, word = np.divmod(filled, block.shape[1])
+        values = block[row, word]
+        ones = np.flatnonzero(np.unpackbits(values.view(np.uint8), bitorder="little").view(np.bool_))
+        owner = ones >> 6
+        return self._rows[rows][row][owner], self._columns[64 * (word + (words.start or 0))[owner] + (ones & 63)]
+
+    def _unsorted_chunks(self) -> Iterator[Coordinates]:
+        step = max(1, 4 * _CHUNK // (64 * self._bits.shape[1]))
+        for start in range(0, len(self._rows), step):
+            first, second = self._cells(slice(start, start + step), slice(None))
+            yield _upper_half(first, second) if self._symmetric else (second, first) if self._flipped else (first, second)
 
     def chunks(self) -> Iterator[Coordinates]:
-        octets = self._bits.view(np.uint8)
-        firsts, seconds = (self._columns, self._rows) if self._flipped else (self._rows, self._columns)
-        step = 8 * max(1, _CHUNK // (8 * len(seconds)))
-        for start in range(0, len(firsts), step):
-            block = (
-                octets[:, start // 8 : (start + step) // 8] if self._flipped else octets[start : start + step]
-            )
-            cells = np.unpackbits(block, axis=1, bitorder="little")
-            first, second = (cells.T if self._flipped else cells).nonzero()
-            found = firsts[first + start], seconds[second]
-            yield _upper_half(*found) if self._symmetric else found
+        if not self._flipped:
+            return self._unsorted_chunks()
+        step = max(1, _CHUNK // (64 * len(self._rows) or 1))
+        starts = range(0, self._bits.shape[1], step)
+        return (sorted_distinct(*self._cells(slice(None), slice(word, word + step))[::-1]) for word in starts)
+
+    def restricted(self, keep: Mask | None, new_id: Ids | None) -> Pairs:
+        if keep is not None or self._rows is not self._columns:
+            return super().restricted(keep, new_id)
+        bits, diagonal = self._bits.copy(), np.arange(len(self._rows))
+        bits[diagonal, diagonal >> 6] &= ~(np.uint64(1) << (diagonal & 63).astype(np.uint64))
+        return BitRows(self._rows, self._columns, bits, self._symmetric, self._flipped)

@@ -42,9 +42,10 @@ def _invert(block: Array, first: int, is_zero: Callable[[Any, int], bool]) -> No
     for k in range(size):
         if is_zero(pivot := block[k, k], first + k):
             raise ZeroPivot("", first + k)
-        column, row = block[:, k] / pivot, block[k].copy()
-        block -= column[:, None] * row
-        block[:, k], block[k], block[k, k] = column, -row / pivot, 1 / pivot
+        scale, column = 1 / pivot, block[:, k, None].copy()
+        block[:, k], block[k, k], column[k] = 0, -1, 0
+        block[k] *= -scale
+        block += column * block[k]
 
 
 def inverse(matrix: Array) -> Array:
@@ -74,7 +75,7 @@ def exchanged(matrix: Array, indices: Array, signs: tuple[int, int, int]) -> Arr
     for place, block, sign in zip(
         ((q, q), (rest, q), (q, rest)), (inverted, column, row), signs, strict=True
     ):
-        work[place] = block if sign > 0 else 0 - block  # not -block, which would make -0.0
+        (np.add if sign > 0 else np.subtract)(0, block, out=work[place])  # a plain minus would make -0.0
     back = np.argsort(order)
     return work if in_place else work.take(back, 0).take(back, 1)
 

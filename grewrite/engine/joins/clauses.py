@@ -1,6 +1,6 @@
 """Rules in the terms of the join loop: plain relations, masks and inequalities."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 from math import prod
 from typing import NamedTuple
@@ -41,6 +41,12 @@ def is_symmetric(key: Key) -> bool:
         return key == mirrored(key)
     kind = key.kind if isinstance(key, NewEdge) else key
     return isinstance(kind, int) and kind != ARROW
+
+
+def views_fed_by(key: Key | None, views: Iterable[Letters]) -> list[tuple[Letters, bool]]:
+    """The views that an edge of this kind is in, and whether with its ends swapped."""
+    straight = [(view, False) for view in views if key in view]
+    return straight + [(view, True) for view in views if key == ARROW and BACK in view]
 
 
 def literal_of(atom: Effect, into_new_graph: bool = False) -> Literal:

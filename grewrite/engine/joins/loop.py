@@ -4,7 +4,7 @@ A round finds only the matches that the last round's changes made or broke. Wher
 each keeps a count of the live matches that add it and of those that drop it.
 """
 
-from grewrite.base.compiled import Buffer, Kernel, bit, helper, lowest_bit
+from grewrite.base.compiled import Buffer, Kernel, helper
 from grewrite.engine.joins import layout as at
 
 HEADROOM = 160  # more facts than one match or one commit can create
@@ -12,9 +12,13 @@ HEADROOM = 160  # more facts than one match or one commit can create
 
 @helper
 def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int) -> tuple[int, int]:
-    """The fact or NONE, and the slot of the hash table where it is or belongs."""
+    """The fact or NONE, and the slot of the hash table where it is or belongs.
+
+    The first slot that is tried lies beside those of a's other facts, which are probably in the cache.
+    """
     mixed = (a * 0x9E3779B1 + b * 0x85EBCA77 + c * 0x42B2AE3D + relation * 0x27D4EB2F) & 0xFFFFFFFF
-    slot = ((mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF) * len(table) >> 32
+    mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
+    slot, following = (16 * a + (mixed >> 28)) & (len(table) - 1), mixed * len(table) >> 32
     while True:
         fact = table[slot] - 1
         if fact < 0 or (
@@ -24,7 +28,7 @@ def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int)
             and facts[fact, at.C] == c
         ):
             return fact, slot
-        slot = (slot + 1) & (len(table) - 1)
+        slot, following = following, (following + 1) & (len(table) - 1)
 
 
 @helper
@@ -38,22 +42,11 @@ def _obtain(facts: Buffer, table: Buffer, registers: Buffer, relation: int, a: i
 
 
 @helper
-def _enqueue(
-    facts: Buffer, queue: Buffer, registers: Buffer, relations: Buffer, bits: Buffer, fact: int
-) -> None:
+def _enqueue(facts: Buffer, queue: Buffer, registers: Buffer, fact: int) -> None:
     if not facts[fact, at.FLAGS] & at.QUEUED:
         facts[fact, at.FLAGS] |= at.QUEUED
         queue[registers[at.QUEUE_SIZE]] = fact
         registers[at.QUEUE_SIZE] += 1
-        _note_bits(facts, relations, bits, fact)
-
-
-@helper
-def _note_bits(facts: Buffer, relations: Buffer, bits: Buffer, fact: int) -> None:
-    for side in range(2 if len(bits) else 0):
-        matrix, other = relations[facts[fact, at.RELATION], at.BITS_BY_A + side], facts[fact, at.B - side]
-        if matrix != at.NONE:
-            bits[matrix, facts[fact, at.A + side], other >> 6] |= bit(other & 63)
 
 
 @helper
@@ -66,7 +59,7 @@ def _note_change(facts: Buffer, relations: Buffer, fact: int, changes: int) -> N
 @helper
 def _relink(store: Buffer, fact: int, change: int) -> None:
     """Put a fact into its lists (change 1) or take it out (-1). A list is (first fact + 1, length)."""
-    facts, table, _, registers, relations, indexes, _, lists, _ = store
+    facts, table, _, registers, relations, indexes, _, lists = store
     relation = facts[fact, at.RELATION]
     for index in range(relations[relation, at.INDEX_START], relations[relation, at.INDEX_STOP]):
         owner, link = indexes[index, at.LIST_BASE], indexes[index, at.LINK]
@@ -106,7 +99,7 @@ def _forget_changes(store: Buffer) -> None:
 
 @helper
 def _commit(store: Buffer, fact: int) -> None:
-    facts, table, queue, registers, relations, _, views, _, bits = store
+    facts, table, queue, registers, relations, _, views, _ = store
     relation = facts[fact, at.RELATION]
     facts[fact, at.FLAGS] &= ~at.QUEUED
     held, mode = facts[fact, at.FLAGS] & at.NEW != 0, relations[relation, at.MODE]
@@ -121,7 +114,10 @@ def _commit(store: Buffer, fact: int) -> None:
     facts[fact, at.FLAGS] ^= at.NEW
     relations[relation, at.SIZE] += change
     registers[at.FLIPS] += 1
-    _note_change(facts, relations, fact, at.GAINED if holds else at.LOST)
+    if registers[at.PHASE] == at.LOADING:
+        facts[fact, at.FLAGS] |= at.OLD
+    else:
+        _note_change(facts, relations, fact, at.GAINED if holds else at.LOST)
     if holds:
         _relink(store, fact, 1)
     if mode == at.STICKY:
@@ -131,55 +127,29 @@ def _commit(store: Buffer, fact: int) -> None:
         facts[fact, at.EPOCH] = 0 if returned else registers[at.EPOCH_NOW]
         registers[at.DIFFERING] += -1 if returned else 1
     for row in range(relations[relation, at.VIEW_START], relations[relation, at.VIEW_STOP]):
-        view, swapped = views[row, 0], views[row, 1]
-        seen = _obtain(
-            facts, table, registers, view, facts[fact, at.A + swapped], facts[fact, at.B - swapped], 0
-        )
+        view, a, b = views[row, 0], facts[fact, at.A], facts[fact, at.B]
+        if views[row, 1] == at.SWAPPED or (views[row, 1] == at.SORTED and a > b):
+            a, b = b, a
+        seen = _obtain(facts, table, registers, view, a, b, 0)
         if relations[view, at.MODE] == at.SUPPORTED:
             facts[seen, at.ADDS] += change
-        _enqueue(facts, queue, registers, relations, bits, seen)
+        _enqueue(facts, queue, registers, seen)
 
 
 @helper
-def _open_level(
-    store: Buffer, options: Buffer, levels: Buffer, level: int, bound: Buffer, cursors: Buffer, depth: int
-) -> None:
-    """Start on the shortest list, which keeps a triangle at a hub from costing the hub's degree."""
-    facts, table, _, _, _, _, _, lists, bits = store
-    shortest = 1 << 40
+def _open_level(store: Buffer, options: Buffer, levels: Buffer, level: int, bound: Buffer) -> tuple[int, int]:
+    """The option with the shortest list, and its first fact. So a triangle at a hub costs less than its degree."""
+    facts, table, lists = store[0], store[1], store[7]
+    shortest, best, first = 1 << 40, 0, at.NONE
     for option in range(levels[level, at.OPTION_START], levels[level, at.OPTION_STOP]):
         owner, key = options[option, at.LIST_BASE], bound[options[option, at.KEY]]
         if options[option, at.GROUP] != at.NONE:
-            key, _ = _search(
-                facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0
-            )
-        length = 0 if key == at.NONE else lists[owner + key, 1]
-        if length < shortest:
-            shortest = length
-            cursors[depth, at.OPTION] = option
-            cursors[depth, at.NEXT] = lists[owner + key, 0] - 1 if length else at.NONE
-    cursors[depth, at.BY_BITS] = 0
-    if len(bits) and 8 * shortest > bits.shape[2] + 16 and levels[level, at.HEAD_MATRIX] != at.NONE:
-        cursors[depth, at.BY_BITS], cursors[depth, at.NEXT] = 1, 0
-
-
-@helper
-def _next_unknown(
-    bits: Buffer, options: Buffer, levels: Buffer, level: int, bound: Buffer, start: int
-) -> int:
-    """The next node from `start` that is in every option's row, and whose head is not known yet."""
-    head, head_key = levels[level, at.HEAD_MATRIX], bound[levels[level, at.HEAD_KEY]]
-    first, stop = levels[level, at.OPTION_START], levels[level, at.OPTION_STOP]
-    source, key, wanted = options[first, at.BIT_MATRIX], bound[options[first, at.KEY]], -1 << (start & 63)
-    for word in range(start >> 6, bits.shape[2]):
-        unknown = wanted & bits[source, key, word] & ~bits[head, head_key, word]
-        if unknown:
-            for option in range(first + 1, stop):
-                unknown &= bits[options[option, at.BIT_MATRIX], bound[options[option, at.KEY]], word]
-            if unknown:
-                return 64 * word + lowest_bit(unknown)
-        wanted = -1
-    return at.NONE
+            key, _ = _search(facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0)
+        if key == at.NONE or not lists[owner + key, 1]:
+            return option, at.NONE
+        if lists[owner + key, 1] < shortest:
+            shortest, best, first = lists[owner + key, 1], option, lists[owner + key, 0] - 1
+    return best, first
 
 
 @helper
@@ -197,32 +167,26 @@ def _match(
     fuel: int,
 ) -> int:
     """Go through one plan's matches until DEPTH is negative, or fuel or room runs out. Gives the fuel left."""
-    facts, table, queue, registers, relations, _, _, _, bits = store
+    facts, table, queue, registers, _, _, _, _ = store
     depth, top, bottom = registers[at.DEPTH], plans[plan, at.LEVEL_START], plans[plan, at.LEVEL_STOP]
     while depth >= 0 and fuel > 0 and registers[at.USED] + HEADROOM < len(facts):
         fuel -= 1
         level, option, candidate = top + depth, cursors[depth, at.OPTION], cursors[depth, at.NEXT]
-        own_test = at.NONE
-        if cursors[depth, at.BY_BITS]:
-            candidate = _next_unknown(bits, options, levels, level, bound, candidate)
-            cursors[depth, at.NEXT], bound[levels[level, at.VARIABLE]] = candidate + 1, candidate
-        elif candidate != at.NONE:
-            cursors[depth, at.NEXT], own_test = (
-                facts[candidate, options[option, at.LINK]],
-                options[option, at.OWN_TEST],
-            )
-            for place in range(3):
-                bound[options[option, at.BINDS + place]] = facts[candidate, at.A + place]
-            registers[at.SCANNED] += depth == 0
         if candidate == at.NONE:
             depth -= 1
             continue
+        cursors[depth, at.NEXT] = facts[candidate, options[option, at.LINK]]
+        for place in range(3):
+            bound[options[option, at.BINDS + place]] = facts[candidate, at.A + place]
+        registers[at.SCANNED] += depth == 0
         passes = True
         for test in range(levels[level, at.TEST_START], levels[level, at.TEST_STOP]):
             subject, x, y = tests[test, at.SUBJECT], bound[tests[test, at.X]], bound[tests[test, at.Y]]
-            if tests[test, at.FORM] == at.FACT:
+            if tests[test, at.FORM] <= at.SORTED_FACT:
                 fact = candidate
-                if test != own_test:
+                if test != options[option, at.OWN_TEST]:
+                    if tests[test, at.FORM] == at.SORTED_FACT and x > y:
+                        x, y = y, x
                     fact, _ = _search(facts, table, subject, x, y, bound[tests[test, at.Z]])
                 passes = (
                     tests[test, at.PASSES] >> (0 if fact == at.NONE else facts[fact, at.FLAGS] & 3) & 1 != 0
@@ -234,8 +198,10 @@ def _match(
         if not passes:
             continue
         if level + 1 < bottom:
-            depth += 1
-            _open_level(store, options, levels, level + 1, bound, cursors, depth)
+            option, candidate = _open_level(store, options, levels, level + 1, bound)
+            if candidate != at.NONE:
+                depth += 1
+                cursors[depth, at.OPTION], cursors[depth, at.NEXT] = option, candidate
             continue
         for head in range(plans[plan, at.HEAD_START], plans[plan, at.HEAD_STOP]):
             x, y, z = bound[heads[head, at.X]], bound[heads[head, at.Y]], bound[heads[head, at.Z]]
@@ -243,7 +209,7 @@ def _match(
             if heads[head, at.COUNTER]:
                 facts[fact, heads[head, at.COUNTER]] += plans[plan, at.SIGN]
             if heads[head, at.COUNTER] or not facts[fact, at.FLAGS] & at.NEW:
-                _enqueue(facts, queue, registers, relations, bits, fact)
+                _enqueue(facts, queue, registers, fact)
         plans[plan, at.FIRED] = registers[at.ROUND] + 1
         depth = plans[plan, at.LAST_USEFUL]
     registers[at.DEPTH] = depth
@@ -260,7 +226,6 @@ def advance(
     indexes: Buffer,
     views: Buffer,
     lists: Buffer,
-    bits: Buffer,
     masks: Buffer,
     plans: Buffer,
     levels: Buffer,
@@ -274,13 +239,12 @@ def advance(
     fuel: int,
 ) -> int:
     """Run a stage on from where it paused. The first round uses plans[:opening_plans], and later ones the rest."""
-    store = (facts, table, queue, registers, relations, indexes, views, lists, bits)
+    store = (facts, table, queue, registers, relations, indexes, views, lists)
     for fact in range(registers[at.HASHED], registers[at.USED]):
         _, slot = _search(
             facts, table, facts[fact, at.RELATION], facts[fact, at.A], facts[fact, at.B], facts[fact, at.C]
         )
         table[slot] = fact + 1
-        _note_bits(facts, relations, bits, fact)
     registers[at.HASHED] = registers[at.USED]
 
     while True:
@@ -289,7 +253,7 @@ def advance(
             while plan < (len(plans) if registers[at.ROUND] else opening_plans):
                 first = relations[plans[plan, at.TRIGGER], plans[plan, at.CHANGES]]
                 if registers[at.DEPTH] < 0 and first != at.NONE:
-                    registers[at.DEPTH] = registers[at.SCANNED] = cursors[0, at.BY_BITS] = 0
+                    registers[at.DEPTH] = registers[at.SCANNED] = 0
                     cursors[0, at.NEXT], cursors[0, at.OPTION] = (
                         first,
                         levels[plans[plan, at.LEVEL_START], at.OPTION_START],
@@ -303,20 +267,19 @@ def advance(
                         return at.FULL if fuel > 0 else at.PAUSED
                 plan += 1
 
-        if registers[at.PHASE] != at.COMMITTING:
+        if registers[at.PHASE] < at.COMMITTING:
             _forget_changes(store)
             registers[at.POSITION] = registers[at.FLIPS] = 0
-        if registers[at.PHASE] == at.STARTING:  # to a new stage, every fact that holds is news
+        if registers[at.PHASE] == at.STARTING:
             for fact in range(registers[at.USED]):
                 if relations[facts[fact, at.RELATION], at.MODE] == at.COUNTED:
                     facts[fact, at.ADDS] = facts[fact, at.DROPS] = 0
-                if facts[fact, at.FLAGS] & at.NEW:
-                    facts[fact, at.FLAGS] = at.NEW
-                    _note_change(facts, relations, fact, at.GAINED)
+                if relations[facts[fact, at.RELATION], at.OPENS] and facts[fact, at.FLAGS] & at.NEW:
+                    _note_change(facts, relations, fact, at.EVERY)
             registers[at.PHASE] = at.MATCHING
             continue
 
-        registers[at.PHASE] = at.COMMITTING
+        registers[at.PHASE] = max(registers[at.PHASE], at.COMMITTING)
         while registers[at.POSITION] < registers[at.QUEUE_SIZE]:
             if registers[at.USED] + HEADROOM >= len(facts):
                 return at.FULL

@@ -1,6 +1,6 @@
 """The facts of one run of the join loop, and the memory that they grow into."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
@@ -18,26 +18,31 @@ _WORK_PER_STEP = 8
 _NO_PLANS = np.empty((0, 10), np.int32)
 
 
+class Crowded(Exception):
+    """The facts have become so many that another form would be better."""
+
+
 class Store:
     def __init__(self, tables: Tables, size: int, initial: Mapping[Key, Ids], masks: Mask) -> None:
         self._tables, self._size, self._masks = tables, size, masks
         self.relations = tables.relations.copy()
         self._indexes, self._options = self._placed(tables.indexes), self._placed(tables.options)
         self._bound = np.zeros(tables.variables, np.int32)
-        self._cursors = np.zeros((tables.variables, 3), np.int32)
+        self._cursors = np.zeros((tables.variables, 2), np.int32)
         self._registers = np.zeros(at.REGISTERS, np.int64)
         self._plans = _NO_PLANS
         self._stage: StageTables | None = None
         self._facts, self._queue = np.empty((0, tables.width), np.int32), np.empty(0, np.int32)
-        self._lists, self._bits = np.empty((0, 2), np.int32), np.empty((0, 0, 0), np.int64)
+        self._lists = np.empty((0, 2), np.int32)
+        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, before growing
         count = sum(map(len, initial.values()))
-        self._make_room(count, 6 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
+        self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
         start = 0
         for key, rows in initial.items():
             block, start = self._facts[start : start + len(rows)], start + len(rows)
             block[:, at.RELATION], block[:, at.A : at.A + rows.shape[1]] = tables.number[key], rows
         self._queue[:count] = np.arange(count)
-        self._registers[[at.USED, at.QUEUE_SIZE, at.PHASE, at.EPOCH_NOW]] = count, count, at.COMMITTING, 1
+        self._registers[[at.USED, at.QUEUE_SIZE, at.PHASE, at.EPOCH_NOW]] = count, count, at.LOADING, 1
         self._advance(0, True)
 
     def _placed(self, table: Ids) -> Ids:
@@ -67,9 +72,6 @@ class Store:
         self._lists = extended(self._lists, len(self._lists), lists)
         self._table = np.zeros(1 << (3 * capacity // 2).bit_length(), np.int32)
         self._registers[at.HASHED] = 0
-        shape = (tables.matrix_count, self._size, (self._size + 63) // 64)
-        if not len(self._bits) and 8 * shape[0] * shape[1] * shape[2] < self._bytes(capacity) / 4:
-            self._bits = np.zeros(shape, np.int64)
 
     def _projected(self) -> float:
         """How many facts there will be, if the rest of the current plan goes as it began."""
@@ -102,7 +104,6 @@ class Store:
                 *(
                     tables.views,
                     self._lists,
-                    self._bits,
                     self._masks,
                     self._plans,
                     tables.levels,
@@ -112,6 +113,8 @@ class Store:
                 _FUEL if advance.will_compile(work) else _INTERPRETED_FUEL,
             )
             if outcome == at.FULL:
+                if self.is_crowded and self.is_crowded(len(self._facts)):
+                    raise Crowded
                 most, projected = limits.MEMORY.value, self._projected()
                 if self._bytes(len(self._facts)) > most / 16 and self._bytes(projected) > 16 * most:
                     raise self._too_large(projected)
@@ -125,6 +128,8 @@ class Store:
         opening = [min(plans, key=lambda plan: sizes[plan[at.TRIGGER]]) for plans in stage.openings]
         self._plans, self._stage = np.array([*opening, *stage.later], np.int32).reshape(-1, 10), stage
         self.relations[: len(stage.modes), at.MODE] = stage.modes
+        self.relations[:, at.OPENS], self.relations[:, at.EVERY] = 0, at.NONE
+        self.relations[self._plans[: len(opening), at.TRIGGER], at.OPENS] = 1
         self._registers[[at.PHASE, at.DEPTH, at.ROUND, at.SNAPSHOT, at.DIFFERING]] = at.STARTING, -1, 0, 0, 0
         self._registers[at.EPOCH_NOW] += 1
         while (outcome := self._advance(len(opening), each_round or stage.stage.once)) == at.ROUND_DONE:

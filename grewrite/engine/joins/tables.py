@@ -7,7 +7,7 @@ import numpy as np
 
 from grewrite.engine.formula import Formula
 from grewrite.engine.joins import layout as at
-from grewrite.engine.joins.clauses import Clause, Key, Literal, clauses_of, is_symmetric
+from grewrite.engine.joins.clauses import Clause, Key, Literal, clauses_of, is_symmetric, views_fed_by
 from grewrite.engine.program import Rule, Stage
 from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS
 from grewrite.graph.pairs import Ids
@@ -48,6 +48,8 @@ class Tables:
         heads = [head for clause in everything for head in clause.heads]
         keys = [literal.key for clause in everything for literal in (*clause.literals, *clause.heads)]
         self._views = [key for key in dict.fromkeys(keys) if isinstance(key, frozenset)]
+        listed = {literal.key for clause in everything for literal in clause.literals if literal.positive}
+        self._sorted = {view for view in self._views if is_symmetric(view) and view not in listed}
         keys += [kind for kind in EDGE_KINDS if any(kind in view for view in self._views)]
         self.number: dict[Key, int] = {key: n for n, key in enumerate(dict.fromkeys(keys))}
         self.changed = list(dict.fromkeys(head.key for head in heads))
@@ -55,7 +57,6 @@ class Tables:
         self.masks: dict[Formula, int] = {}
         self.rules: list[Rule] = []
         self._indexes: dict[tuple[Key, tuple[int, ...]], list[int]] = {}
-        self._matrices: dict[tuple[Key, int], int] = {}
         self._first_link = self.width = at.EPOCH + 1 if self._removable else at.ADDS
         self.list_blocks = self.groups = 0
         self._levels: list[list[int]] = []
@@ -64,8 +65,7 @@ class Tables:
         self._heads: list[list[int]] = []
         self.stages = [self._stage(stage, group) for stage, group in zip(stages, clauses, strict=True)]
         self.variables = 2 + max((len(clause.rule.variables) for clause in everything), default=0)
-        self.matrix_count = len(self._matrices)
-        self.levels, self.options = _array(self._levels, 7), _array(self._options, 10)
+        self.levels, self.options = _array(self._levels, 4), _array(self._options, 9)
         self.tests, self.heads = _array(self._tests, 6), _array(self._heads, 5)
         self.relations, self.indexes, self.views = self._relation_tables()
 
@@ -83,12 +83,11 @@ class Tables:
         for key in [*self.number, *[None] * self.groups]:
             first_index, first_view = len(indexes), len(views)
             indexes += [row for (owner, _), row in self._indexes.items() if owner == key]
-            for view in self._views:
-                views += [[self.number[view], 0]] if key in view else []
-                views += [[self.number[view], 1]] if key == ARROW and BACK in view else []
-            matrices = (self._matrices.get((key, side), at.NONE) for side in (0, 1))  # type: ignore[arg-type]
+            for view, swapped in views_fed_by(key, self._views):
+                views.append([self.number[view], at.SORTED if view in self._sorted else int(swapped)])
+            views[first_view:] = map(list, dict.fromkeys(map(tuple, views[first_view:])))
             ranges = (first_index, len(indexes), first_view, len(views))
-            relations.append([at.STICKY, *ranges, key in self._removable, *matrices, 0, at.NONE, at.NONE])
+            relations.append([at.STICKY, *ranges, key in self._removable, 0, 0, at.NONE, at.NONE, at.NONE])
         table = _array(relations, 11)
         table[: len(self.number), at.MODE] = self._modes(set())
         return table, _array(indexes, 5), _array(views, 2)
@@ -110,10 +109,12 @@ class Tables:
                 [self._plan(clause, n, 0, counted, exact) for n in starts if n in by_key.values()]
             )
             for n, literal in enumerate(() if stage.once else clause.literals):
-                if literal.key in (growing if literal.positive else shrinking):
-                    later.append(self._plan(clause, n, 1, counted, exact))
-                if exact and literal.key in (shrinking if literal.positive else growing):
-                    later.append(self._plan(clause, n, -1, counted, exact))
+                turned = [*clause.literals[:n], literal._replace(terms=literal.terms[::-1]), *clause.literals[n + 1 :]]
+                for reading in (clause, clause._replace(literals=turned))[: 1 + (literal.key in self._sorted)]:
+                    if literal.key in (growing if literal.positive else shrinking):
+                        later.append(self._plan(reading, n, 1, counted, exact))
+                    if exact and literal.key in (shrinking if literal.positive else growing):
+                        later.append(self._plan(reading, n, -1, counted, exact))
         return StageTables(stage, self._modes(counted), openings, later)
 
     def _plan(self, clause: Clause, trigger: int, sign: int, counted: set[Key], exact: bool) -> list[int]:
@@ -135,14 +136,12 @@ class Tables:
             self._level(clause, choices, before, bound, slot, passes)
             if exact or (bound - before).intersection(term for head in heads for term in head.terms):
                 last_useful = depth
-        if depth and len(heads) == 1 and len(bound - before) == 1:
-            self._allow_bits([clause.literals[n] for n in choices], heads[0], *(bound - before), slot)
         for head in heads:
             counter = 0 if head.key not in counted else at.ADDS if head.positive else at.DROPS
             for terms in (head.terms, head.terms[::-1])[: 1 + is_symmetric(head.key)]:
                 self._heads.append([counter, self.number[head.key], *_slots(terms, slot)])
         literal = clause.literals[trigger]
-        changes = at.GAINED if literal.positive == (sign >= 0) else at.LOST
+        changes = at.EVERY if not sign else at.GAINED if literal.positive == (sign > 0) else at.LOST
         ranges = (first_level, len(self._levels), first_head, len(self._heads))
         return [*ranges, self.number[literal.key], changes, sign or 1, last_useful, len(self.rules) - 1, 0]
 
@@ -171,8 +170,8 @@ class Tables:
                 own_test = len(self._tests) if len(set(fresh)) == len(fresh) else at.NONE
                 self._options.append(self._option(key, terms, before, slot, own_test))
             if is_due(terms):
-                self._tests.append([at.FACT, self.number[key], *_slots(terms, slot), passes[n]])
-        self._levels.append([first_option, len(self._options), first_test, len(self._tests), at.NONE, 0, 0])
+                self._tests.append([at.SORTED_FACT if key in self._sorted else at.FACT, self.number[key], *_slots(terms, slot), passes[n]])
+        self._levels.append([first_option, len(self._options), first_test, len(self._tests)])
 
     def _option(
         self, key: Key, terms: Sequence[str], before: set[str], slot: dict[str, int], own_test: int
@@ -183,7 +182,7 @@ class Tables:
         index = self._index(key, places) if before else [0, 0, 0, at.NONE, at.NEXT_CHANGED]
         keys = _slots([terms[place] for place in places], slot)[:2]
         binds = [_UNUSED if term in before else slot[term] for term in terms] + [_UNUSED] * (3 - len(terms))
-        return [index[at.LIST_BASE], *keys, index[at.GROUP], index[at.LINK], own_test, at.NONE, *binds]
+        return [index[at.LIST_BASE], *keys, index[at.GROUP], index[at.LINK], own_test, *binds]
 
     def _index(self, key: Key, places: tuple[int, ...]) -> list[int]:
         """LIST_BASE counts blocks of one list a node here, and is NONE for groups. The store scales it."""
@@ -201,24 +200,6 @@ class Tables:
             self.groups += grouped
             self.list_blocks += not grouped
         return self._indexes[key, places]
-
-    def _allow_bits(
-        self, sources: Sequence[Literal], head: Literal, variable: str, slot: dict[str, int]
-    ) -> None:
-        """Where the last level only completes a pair, a word of bits can stand for 64 candidates."""
-        pairs = [*sources, head]
-        if any(len(p.terms) != 2 or p.terms.count(variable) != 1 or p.key in self._removable for p in pairs):
-            return
-        sides = [(p.key, 0 if is_symmetric(p.key) else 1 - p.terms.index(variable)) for p in pairs]
-        *matrices, head_matrix = (self._matrices.setdefault(side, len(self._matrices)) for side in sides)
-        level = self._levels[-1]
-        for option, matrix in zip(self._options[level[at.OPTION_START] :], matrices, strict=True):
-            option[at.BIT_MATRIX] = matrix
-        level[at.HEAD_MATRIX :] = (
-            head_matrix,
-            slot[head.terms[1 - head.terms.index(variable)]],
-            slot[variable],
-        )
 
 
 def _slots(terms: Sequence[str], slot: dict[str, int]) -> list[int]:

@@ -9,7 +9,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from grewrite.base import limits
 from grewrite.engine.formula import stored_set
 from grewrite.engine.joins.clauses import Key
-from grewrite.engine.joins.join import Join, stored_facts
+from grewrite.engine.joins.join import Join
+from grewrite.engine.joins.transfer import stored_facts
 from grewrite.engine.joins.store import Store
 from grewrite.engine.program import Condition, Differ, Edge, Member, Relation
 from grewrite.engine.state import State
@@ -41,7 +42,7 @@ class History:
         self._initial: dict[Key, set[Row]] = {}
         self._indexes: dict[tuple[Key, int], dict[int, list[Row]]] = {}
         self._changes = 0
-        join.run(state, self._record)
+        join.run_on_facts(state, self._record)
 
     def _record(self, stage: int, store: Store) -> None:
         self.stage_at.append(stage)

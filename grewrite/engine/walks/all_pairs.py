@@ -9,13 +9,14 @@ from grewrite.base import limits
 from grewrite.base.compiled import cores, in_parallel
 from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
-from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows
+from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows, search_rows
 from grewrite.graph.edges import Adjacency
 from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks
 
 _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
 _FEW_WORDS = 32  # rows this short are always bits
 _SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
+_STEPS_PER_EDGE = 5  # separate searches that take more than this would be beaten by condensing
 _THREAD_STEPS = 300_000  # less work than this does not repay starting a thread
 
 
@@ -36,7 +37,32 @@ class _Items(NamedTuple):
         return len(self.bounds) - 1
 
 
-def all_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs:
+def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs | None:
+    """By a search from each source, or None as soon as that proves wasteful."""
+    sources = ids_of(lookup(automaton.first_classes).take(classes))
+    budget = _STEPS_PER_EDGE * index.work
+    threads = cores() if budget > 2 * _THREAD_STEPS else 1
+    pieces: list[tuple[Ids, Ids, Ids] | None] = [None] * threads
+
+    def fill(part: int) -> None:
+        own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
+        allowance, rate = min(budget // 64, 10_000) + 200, budget // (len(sources) or 1)
+        seen = np.zeros(index.size * automaton.size, np.int32)
+        lengths, lists = _ids(len(own)), _ids(allowance + rate * len(own) + 1)
+        scratch = seen, np.empty((seen.size + 1, 2), np.int32), lengths, lists
+        graph = index.offsets, index.neighbours, classes, automaton.moves
+        if (used := search_rows(budget / 2, *graph, own, layout.loops, *scratch, allowance, rate)) >= 0:
+            pieces[part] = own if layout.new_id is None else layout.new_id.take(own), lengths, lists[:used]
+
+    in_parallel(fill, threads)
+    if None in pieces:
+        return None
+    rows = SparseRows(list(filter(None, pieces)), layout.new_id, layout.symmetric)
+    return rows.transposed() if layout.flipped else rows
+
+
+def condensed_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs:
+    """By sharing the work of all sources, through the strongly connected components."""
     return _Search(index, classes, automaton, layout).pairs()
 
 
@@ -78,7 +104,7 @@ class _Search:
             return self._bits()
         packed = 8 * self._words * len(self._rows)
         budget = int(self._token_count * self._words / _WORDS_PER_LIST_STEP)
-        if lists := self._lists(min(budget, 16 * self._token_count), budget):
+        if lists := self._lists(min(budget, 3 * self._token_count), budget):
             return lists
         if packed < 16 * limits.MEGABYTE:
             return self._bits()

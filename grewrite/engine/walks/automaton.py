@@ -16,7 +16,7 @@ from grewrite.graph.edges import MIRROR
 
 START, DEAD = 0, -1
 # moves[state, class] holds the next state for each of the four letters, and then these:
-ACCEPTS, GOES_ON, MEETS = 4, 5, 6
+ACCEPTS, GOES_ON, MEETS, ENDS = range(4, 8)  # ENDS: at no class does the state go on
 
 # The (band, letter) that the walk so far derives, and the classes at which its last edge is cut.
 _Subset = tuple[frozenset[tuple[int, int]], int]
@@ -39,6 +39,7 @@ class Automaton:
         self.moves[:, :, :4] = DEAD
         self.first_classes = self.last_classes = 0  # as tables
         for state, row in enumerate(rows):
+            self.moves[state, :, ENDS] = not _successors(row)
             for c, entry in zip(self.classes, row, strict=True):
                 goes_on = max(entry[:4]) != DEAD
                 self.moves[state, c, :MEETS] = (*entry, goes_on)
@@ -85,15 +86,6 @@ class Automaton:
 
     def successors(self, state: int) -> set[int]:
         return _successors(self._rows[state])
-
-    @cached_property
-    def longest_walk(self) -> int | None:
-        """The most edges in an accepted walk, if there is a bound."""
-        reached = {START}
-        for length in range(self.size):
-            if not (reached := {later for state in reached for later in self.successors(state)}):
-                return length
-        return None
 
     @cached_property
     def two_way_moves(self) -> NDArray[np.int64]:

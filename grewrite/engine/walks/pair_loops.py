@@ -5,8 +5,8 @@ order. An item holds tokens: a token below `width` is a column of the result, an
 `token - width`. An item's row is its columns with the rows of its items. The last items are the sources.
 """
 
-from grewrite.base.compiled import Buffer, Kernel, helper
-from grewrite.engine.walks.automaton import ACCEPTS, DEAD, GOES_ON, START
+from grewrite.base.compiled import Buffer, Kernel, helper, unsigned
+from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, START
 
 NOTHING = -1  # the token of a place that leads to no column
 FRAME_WIDTH = 7
@@ -45,10 +45,10 @@ def condense(
         node, state, letter, at, stop, lowest, base, depth = sources[row], START, -1, 0, 0, 0, 0, 0
         while True:
             if at < stop:
-                target, later = neighbours[at], moves[state, classes[node], letter]
+                target, later = neighbours[unsigned(at)], moves[unsigned(state), classes[unsigned(node)], unsigned(letter)]
                 at += 1
                 place = target * states + later - 1
-                mark = marks[place]
+                mark = marks[unsigned(place)]
                 if mark > 0:
                     lowest = min(lowest, mark)
                     continue
@@ -198,10 +198,68 @@ def merge_lists(
             if longest < 0 or length > item_lengths[longest]:
                 longest = token - width
             for member in item_lists[item_starts[token - width] : item_starts[token - width] + length]:
-                lists[used] = member
-                used += taken[member] != stamp
-                taken[member] = stamp
+                lists[unsigned(used)] = member
+                used += taken[unsigned(member)] != stamp
+                taken[unsigned(member)] = stamp
         starts[item], lengths[item] = start, used - start
         if not len(own) and longest >= 0 and item_lengths[longest] == used - start:
             starts[item], used = item_starts[longest], start
+    return used
+
+
+@Kernel
+def search_rows(
+    offsets: Buffer,
+    neighbours: Buffer,
+    classes: Buffer,
+    moves: Buffer,
+    sources: Buffer,
+    keep_loops: bool,
+    seen: Buffer,
+    stack: Buffer,
+    lengths: Buffer,
+    lists: Buffer,
+    allowance: int,
+    rate: int,
+) -> int:
+    """A search of its own from each source: the quickest way while few searches cover the same ground.
+
+    Writes the accepted nodes end to end and gives their total; or -1 as soon as the steps exceed the
+    allowance, which grows by `rate` with each source. `seen` has a stretch for each state, and that of START marks the current row.
+    """
+    used, listed = 0, seen[: len(classes)]
+    for row in range(len(sources)):
+        node, state, stamp, start, depth = sources[row], START, row + 1, used, 0
+        allowance += rate
+        if not keep_loops:
+            listed[node] = stamp
+        while True:
+            here = classes[node]
+            for letter in range(4):
+                later = moves[state, here, letter]
+                if later == DEAD:
+                    continue
+                targets = neighbours[offsets[4 * node + letter] : offsets[4 * node + letter + 1]]
+                allowance -= len(targets) + 1
+                if allowance < 0:
+                    return -1
+                # Both loops do without branches, which could not be predicted.
+                for target in targets:
+                    earlier = listed[unsigned(target)]
+                    accepted = moves[unsigned(later), classes[unsigned(target)], ACCEPTS] & (earlier != stamp)
+                    listed[unsigned(target)] = stamp if accepted else earlier
+                    lists[unsigned(used)] = target
+                    used += accepted
+                if moves[unsigned(later), 0, ENDS]:
+                    continue
+                for target in targets:
+                    place = unsigned(later * len(classes) + target)
+                    stack[unsigned(depth), 0], stack[unsigned(depth), 1] = target, later
+                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (seen[place] != stamp)
+                    seen[place] = stamp
+            if depth == 0:
+                break
+            depth -= 1
+            node, state = stack[depth, 0], stack[depth, 1]
+        lengths[row] = used - start
     return used

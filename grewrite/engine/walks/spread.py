@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grewrite.base import limits
+from grewrite.base.compiled import cores, in_parallel
 from grewrite.engine.formula import EVERYTHING, Cube, simplified
 from grewrite.engine.program import Letters
 from grewrite.engine.state import State
@@ -15,7 +16,10 @@ from grewrite.engine.walks.shapes import Band, Growth, Phase, View
 from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, spread
 from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.edges import Adjacency
-from grewrite.graph.pairs import Ids, as_ids, ids_of, mask_of
+from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
+
+
+_THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
 
 
 class _Step(NamedTuple):
@@ -50,6 +54,15 @@ def _steps(growth: Growth, view: View, letters: Letters, number: object) -> Iter
                 yield _Step(source + guard, letter, (), f"{number}:{later}")
         for source, guard, last in product(sources, where(state, ACCEPTS, 1), lasts):
             yield _Step(source + guard + last, SAME_NODE, (), target)
+
+
+def _borrowed(spare: list[Any], size: int, width: int) -> tuple[Any, ...]:
+    try:
+        return spare.pop()  # type: ignore[no-any-return]
+    except IndexError:
+        limits.MEMORY.check(8 * width * size, "the search would take")
+        order = np.empty((2, size + LANES), np.int32)
+        return np.zeros((size, width), np.int64), np.zeros(size, np.uint8), *order
 
 
 class Spread:
@@ -91,25 +104,29 @@ class Spread:
             self._tables[index.letters] = self._compile(index.letters)
         width, tables = self._tables[index.letters]
         ranges, items = side_by_side(inputs, questions)
-        spare = index.spare.setdefault(("spread", width), [])
-        try:
-            scratch = spare.pop()
-        except IndexError:
-            limits.MEMORY.check(8 * width * index.size, "the search would take")
-            order = np.empty((2, index.size + LANES), np.int32)
-            scratch = np.zeros((index.size, width), np.int64), np.zeros(index.size, np.uint8), *order
-        found, used = np.empty(index.size * len(self._outputs), np.int32), 0
         sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
-        for block in range(len(sizes)):
-            work = index.work * len(tables[1]) * (len(sizes) - block) / 4
-            lanes = ranges[block * LANES : (block + 1) * LANES]
-            arguments = (index.offsets, index.neighbours, *tables, lanes, items, *scratch, sizes[block])
-            while used + (total := spread(work, *arguments, found[used:])) > len(found):
-                limits.MEMORY.check(8 * (used + total), "the answers would take at least")
-                found = np.concatenate((found[:used], np.empty(used + 2 * total, np.int32)))
-            used += total
-        spare.append(scratch)
-        return found[:used], (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
+        steps = index.work * len(tables[1]) * len(sizes) / 4
+        threads = cores() if len(sizes) > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
+        answers, blocks = [NO_IDS] * len(sizes), iter(range(len(sizes)))
+        most = limits.MEMORY.value if len(sizes) > 1 else 1 << 62
+
+        def fill(_: int) -> None:
+            spare = index.spare.setdefault(("spread", width), [])
+            scratch, held = _borrowed(spare, index.size, width), 0
+            found = np.empty(index.size * len(self._outputs), np.int32)
+            for block in blocks:
+                lanes = ranges[block * LANES : (block + 1) * LANES]
+                arguments = (index.offsets, index.neighbours, *tables, lanes, items, *scratch, sizes[block])
+                while (total := spread(steps, *arguments, found)) > len(found):
+                    found = np.empty(4 * total, np.int32)
+                answers[block], held = found[:total].copy(), held + 16 * threads * total
+                if held > most / 8 and held * len(sizes) / (block + 1) > most:
+                    raise limits.MEMORY.refusal(held * len(sizes) / (block + 1), "the answers would take about")
+            spare.append(scratch)
+
+        in_parallel(fill, threads)
+        members = answers[0] if len(answers) == 1 else np.concatenate((NO_IDS, *answers))
+        return members, (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
 
     def run(self, state: State) -> None:
         if all(state.sets[name].all() for name in self._outputs):

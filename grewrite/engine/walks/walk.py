@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grewrite.engine.formula import Formula, classes_of, lookup
+from grewrite.engine.formula import Formula, classes_of
 from grewrite.engine.program import Letters, Stage
 from grewrite.engine.state import State
-from grewrite.engine.walks.all_pairs import Layout, all_pairs
+from grewrite.engine.walks.all_pairs import Layout, condensed_pairs, searched_pairs
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.shapes import Band, Pick, View
 from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
-from grewrite.graph.pairs import NO_PAIRS, ranks
+from grewrite.graph.pairs import NO_PAIRS, Pairs, ranks
 
 
 class Walk:
@@ -40,24 +40,24 @@ class Walk:
     def run(self, state: State) -> None:
         index = state.edges.adjacency
         classes = classes_of(self.sets, state.sets, state.size)
-        counts = np.bincount(classes, minlength=256)
-        present = tuple(counts.nonzero()[0].tolist())
+        counts = np.bincount(classes).tolist()
+        present = tuple(c for c, count in enumerate(counts) if count)
         size, new_id = state.size, None
         if self.last and self.keep:
             kept = state.mask(self.keep)
             size = int(np.count_nonzero(kept))
             new_id = ranks(kept) if size < state.size else None
-        found = dict.fromkeys(EDGE_KINDS, NO_PAIRS)
+        found: dict[int, Pairs] = dict.fromkeys(EDGE_KINDS, NO_PAIRS)
         for kind in self._kinds:
             automaton = self._automaton(kind, False, index.letters, present)
             if not automaton.last_classes:
                 continue
-            # The cost grows with the columns, so the smaller side should be the columns.
-            flipped = kind == ARROW and bool(
-                counts[lookup(automaton.last_classes)].sum()
-                > 2 * counts[lookup(automaton.first_classes)].sum()
-            )
-            automaton = self._automaton(kind, flipped, index.letters, present)
-            layout = Layout(new_id, kind != ARROW, flipped, loops=self.keep is None)
-            found[kind] = all_pairs(index, classes, automaton, layout)
+            # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
+            ends = (automaton.first_classes, automaton.last_classes) if kind == ARROW else (0, 0)
+            sources, columns = (sum(counts[c] for c in present if table >> c & 1) for table in ends)
+            for method, flipped in ((searched_pairs, sources > 2 * columns), (condensed_pairs, columns > 2 * sources)):
+                layout = Layout(new_id, kind != ARROW, flipped, loops=self.keep is None)
+                if pairs := method(index, classes, self._automaton(kind, flipped, index.letters, present), layout):
+                    found[kind] = pairs
+                    break
         state.edges = Edges(size, *found.values())

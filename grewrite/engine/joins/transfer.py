@@ -1,0 +1,58 @@
+"""Relations out of the state and back into it, for either way of joining."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from grewrite.engine.formula import Formula
+from grewrite.engine.joins.clauses import Key, NewEdge, is_symmetric, views_fed_by
+from grewrite.engine.state import State
+from grewrite.graph.edges import EDGE_KINDS, Edges
+from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Coordinates, Ids, PairList, Pairs, ids_of, mask_of
+
+_NO_ROWS = np.empty((0, 3), np.int32)
+
+
+def stored_facts(state: State, key: Key) -> Ids:
+    """One row a fact, and a symmetric one both ways round. Views and new edges have none of their own."""
+    if isinstance(key, Formula):
+        return ids_of(state.mask(key))[:, None]
+    stored = state.edges.pairs[key] if isinstance(key, int) else state.relations.get(key, _NO_ROWS)  # type: ignore[call-overload]
+    if not isinstance(stored, Pairs):
+        return stored  # type: ignore[no-any-return]
+    if not stored.count:
+        return _NO_ROWS
+    first, second = stored.coordinates()
+    if is_symmetric(key):
+        apart = first != second
+        first, second = np.concatenate((first, second[apart])), np.concatenate((second, first[apart]))
+    return np.array((first, second)).T
+
+
+def pairs_in(state: State, key: Key, places: int) -> Coordinates:
+    """The first and last place of each fact, views included."""
+    if not isinstance(key, frozenset):
+        rows = stored_facts(state, key)
+        return rows[:, 0], rows[:, places - 1]
+    parts = [
+        pairs_in(state, kind, 2)[:: -1 if swapped else 1] for kind in EDGE_KINDS for _, swapped in views_fed_by(kind, [key])
+    ]
+    firsts, seconds = zip((NO_IDS, NO_IDS), *parts, strict=True)
+    return np.concatenate(firsts), np.concatenate(seconds)
+
+
+def store_results(state: State, results: Mapping[Key, Pairs | Ids], into_new_graph: bool) -> None:
+    pairs: list[Pairs] = [NO_PAIRS for _ in EDGE_KINDS] if into_new_graph else list(state.edges.pairs)
+    for key, found in results.items():
+        if isinstance(key, Formula):
+            state.sets[key.sets[0]] = mask_of(found[:, 0], state.size)  # type: ignore[index]
+        elif isinstance(key, str):
+            state.relations[key] = found
+        elif isinstance(key, NewEdge) == into_new_graph:
+            if not isinstance(found, Pairs):
+                first, second = found[:, 0], found[:, 1]
+                once = first <= second if is_symmetric(key) else slice(None)
+                found = PairList(first[once].copy(), second[once].copy())
+            pairs[key.kind if isinstance(key, NewEdge) else key] = found  # type: ignore[index]
+    if tuple(pairs) != state.edges.pairs:
+        state.edges = Edges(state.size, *pairs)
