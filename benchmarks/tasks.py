@@ -145,7 +145,11 @@ def mag():
 
 
 def user_rules():
-    shapes = {"triangles": models.crowded, "negation": models.deep, "drop (transitive reduction)": models.deep}
+    shapes = {
+        "triangles": models.crowded,
+        "negation": models.deep,
+        "drop (transitive reduction)": models.deep,
+    }
     for task, (ours, theirs, kind) in programs.USERS.items():
         m, transform = (
             Model(1000, shapes.get(task, models.random_dag)),

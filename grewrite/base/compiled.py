@@ -154,31 +154,3 @@ def _prepared_numba() -> Any:
     while _helpers:
         register_jitable(forceinline=True, **_OPTIONS)(_helpers.pop())
     return numba
-
-
-def cores() -> int:
-    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(available or 1, 8)
-
-
-def in_parallel(job: Callable[[int], None], count: int) -> None:
-    """Run job(0) to job(count - 1), each on a thread of its own."""
-    if count == 1:
-        return job(0)
-    failures: list[BaseException] = []
-
-    def guarded(number: int) -> None:
-        try:
-            job(number)
-        except BaseException as failure:
-            failures.append(failure)
-
-    others = [threading.Thread(target=guarded, args=(number,), daemon=True) for number in range(1, count)]
-    for thread in others:
-        thread.start()
-    job(0)
-    for thread in others:
-        thread.join()
-    if failures:
-        raise failures[0]
-    return None

@@ -67,17 +67,19 @@ def exchanged(matrix: Array, indices: Array, signs: tuple[int, int, int]) -> Arr
     """With q the indices and K the rest: the signs are those of the blocks qq, Kq and qK."""
     order = np.concatenate((indices, np.setdiff1d(np.arange(len(matrix)), indices, assume_unique=True)))
     in_place = bool((order[1:] > order[:-1]).all())
-    work = matrix.copy() if in_place else matrix.take(order, 0).take(order, 1)
-    q, rest = slice(len(indices)), slice(len(indices), None)
-    inverted = inverse(work[q, q])
-    column, row = work[rest, q] @ inverted, inverted @ work[q, rest]
-    work[rest, rest] -= column @ work[q, rest]
-    for place, block, sign in zip(
-        ((q, q), (rest, q), (q, rest)), (inverted, column, row), signs, strict=True
-    ):
-        (np.add if sign > 0 else np.subtract)(0, block, out=work[place])  # a plain minus would make -0.0
+    old = matrix if in_place else matrix.take(order, 0).take(order, 1)
+    new, q, rest = np.empty_like(old), slice(len(indices)), slice(len(indices), None)
+    inverted = inverse(old[q, q])
+    signed = {
+        sign: inverted if sign > 0 else 0 - inverted for sign in set(signs)
+    }  # a plain minus would make -0.0
+    new[q, q] = signed[signs[0]]
+    np.matmul(old[rest, q], signed[signs[1]], out=new[rest, q])
+    np.matmul(signed[signs[2]], old[q, rest], out=new[q, rest])
+    np.matmul(new[rest, q], old[q, rest], out=new[rest, rest])
+    (np.subtract if signs[1] > 0 else np.add)(old[rest, rest], new[rest, rest], out=new[rest, rest])
     back = np.argsort(order)
-    return work if in_place else work.take(back, 0).take(back, 1)
+    return new if in_place else new.take(back, 0).take(back, 1)
 
 
 def _entries(matrix: Any) -> Array:

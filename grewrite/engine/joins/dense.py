@@ -27,7 +27,9 @@ class _Order(NamedTuple):
     sources: Ids  # (matrix, whether its summary row is meant, key, form)
     targets: Ids
     last_useful: int
-    outer: Sequence[tuple[Key, int, int]]  # the literals that the outer levels must satisfy: key, part, places
+    outer: Sequence[
+        tuple[Key, int, int]
+    ]  # the literals that the outer levels must satisfy: key, part, places
 
 
 class _Square(BitRows):
@@ -52,7 +54,9 @@ class DenseStage:
     def __init__(self, stage: Stage, into_new_graph: bool) -> None:
         self._stage, self._into_new_graph = stage, into_new_graph
         clauses = [clause for rule in stage.rules for clause in clauses_of(rule, stage.grown, into_new_graph)]
-        self._places = {literal.key: len(literal.terms) for c in clauses for literal in (*c.literals, *c.heads)}
+        self._places = {
+            literal.key: len(literal.terms) for c in clauses for literal in (*c.literals, *c.heads)
+        }
         self._results = list(dict.fromkeys(head.key for clause in clauses for head in clause.heads))
         self._views = [] if stage.once else [key for key in self._places if isinstance(key, frozenset)]
         self._matrices: dict[tuple[Key, int, int], int] = {}
@@ -97,7 +101,11 @@ class DenseStage:
             for literal in (literal for literal in literals if variable in literal.terms):
                 key, terms, positive = literal
                 self._places.setdefault(key, len(terms))
-                part, place, form = _NEWS if literal is trigger else _HELD, terms.index(variable), HAS if positive else LACKS
+                part, place, form = (
+                    _NEWS if literal is trigger else _HELD,
+                    terms.index(variable),
+                    HAS if positive else LACKS,
+                )
                 if len(terms) == 1:
                     found.append((self._matrix(key, part, 0), 0, 0, form))
                 elif slot[terms[1 - place]] < slot[variable]:
@@ -111,7 +119,9 @@ class DenseStage:
         targets = []
         for key, terms, adds in (fed for head in clause.heads for fed in (head, *self._fed(head))):
             side = int(terms[0] == order[-1] and len(terms) == 2)
-            row, column = (0, slot[terms[0]]) if len(terms) == 1 else (slot[terms[side]], slot[terms[1 - side]])
+            row, column = (
+                (0, slot[terms[0]]) if len(terms) == 1 else (slot[terms[side]], slot[terms[1 - side]])
+            )
             matrix = self._matrix(key, _ADDED if adds else _DROPPED, side)
             targets.append((matrix, 0, row, WHOLE_ROW if column == len(order) else column))
         outer = [
@@ -123,7 +133,10 @@ class DenseStage:
         return _Order(*tables, max(slot[variable] for variable in in_head) - 1, outer)
 
     def _fed(self, head: Literal) -> list[Literal]:
-        return [Literal(view, head.terms[:: -1 if swapped else 1]) for view, swapped in views_fed_by(head.key, self._views)]
+        return [
+            Literal(view, head.terms[:: -1 if swapped else 1])
+            for view, swapped in views_fed_by(head.key, self._views)
+        ]
 
     def run(self, state: State) -> None:
         size, words = state.size, max(1, (state.size + 63) // 64)
@@ -158,10 +171,15 @@ class DenseStage:
                     counts[key, _NEWS] = settle(size * words, bank, size, *matrices, part == _ADDED)
                 counts[key, _HELD] += counts[key, _NEWS]
             plans = [orders for key, orders in self._later if counts[key, _NEWS]]
-        store_results(state, {key: self._result(key, bank, size) for key in self._results}, self._into_new_graph)
+        store_results(
+            state, {key: self._result(key, bank, size) for key in self._results}, self._into_new_graph
+        )
 
     def _sides(self, key: Key, part: int, size: int) -> Ids:
-        numbers = [self._matrices.get((key, part, side and not is_symmetric(key))) for side in range(self._places[key])]
+        numbers = [
+            self._matrices.get((key, part, side and not is_symmetric(key)))
+            for side in range(self._places[key])
+        ]
         return as_ids([*(NONE if number is None else number * (size + 1) for number in numbers), NONE][:2])
 
     def _load(self, state: State, key: Key, bank: np.ndarray) -> int:
@@ -175,10 +193,16 @@ class DenseStage:
                     bank[start : start + size + 1] = matrix
             return stored.count
         first, second = pairs_in(state, key, self._places[key])
-        both = [(np.zeros_like(first), first)] if self._places[key] == 1 else [(first, second), (second, first)]
+        both = (
+            [(np.zeros_like(first), first)] if self._places[key] == 1 else [(first, second), (second, first)]
+        )
         for start, (rows, columns) in zip(starts, both, strict=False):
             if start != NONE and len(rows):
-                np.bitwise_or.at(bank.reshape(-1), (rows + np.int64(start)) * words + (columns >> 6), np.int64(1) << (columns & 63))
+                np.bitwise_or.at(
+                    bank.reshape(-1),
+                    (rows + np.int64(start)) * words + (columns >> 6),
+                    np.int64(1) << (columns & 63),
+                )
                 filled = np.zeros(64 * words, np.bool_)
                 filled[rows] = True
                 bank[start + size] |= np.packbits(filled, bitorder="little").view(np.int64)
@@ -187,7 +211,9 @@ class DenseStage:
     def _result(self, key: Key, bank: np.ndarray, size: int) -> Pairs | Ids:
         start, nodes = self._matrices[key, _HELD, 0] * (size + 1), np.arange(size, dtype=np.int32)
         if self._places[key] == 1:
-            return nodes[np.unpackbits(bank[start].view(np.uint8), count=size, bitorder="little").view(np.bool_), None]
+            return nodes[
+                np.unpackbits(bank[start].view(np.uint8), count=size, bitorder="little").view(np.bool_), None
+            ]
         sides = [bank[start : start + size + 1].copy() for start in self._sides(key, _HELD, size).tolist()]
         return _Square(nodes, sides, is_symmetric(key))
 

@@ -13,7 +13,9 @@ from grewrite.engine.joins.transfer import store_results, stored_facts
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 
-Observer = Callable[[int, Store], None]  # called with the stage's number after each round that changed something
+Observer = Callable[
+    [int, Store], None
+]  # called with the stage's number after each round that changed something
 FEW_NODES = 2048  # up to here, a row of bits costs no more than one fact does
 _CELLS_PER_FACT = 400  # with more facts than this makes, bits are smaller and quicker
 
@@ -58,9 +60,13 @@ class Join:
         store = Store(tables, state.size, initial, masks.reshape(len(masks), state.size))
         for number, stage in enumerate(tables.stages):
             if may_give_up and self._fits[number]:
-                store.is_crowded = lambda facts: facts * _CELLS_PER_FACT > state.size**2 and self._bits_fit_memory(state.size)
+                store.is_crowded = lambda facts: (
+                    facts * _CELLS_PER_FACT > state.size**2 and self._bits_fit_memory(state.size)
+                )
             for _ in store.rounds(stage, each_round=observer is not None):
                 if observer:
                     observer(number, store)
             store.is_crowded = None
-        store_results(state, dict(zip(tables.changed, store.holding(tables.changed), strict=True)), self.into_new_graph)
+        store_results(
+            state, dict(zip(tables.changed, store.holding(tables.changed), strict=True)), self.into_new_graph
+        )

@@ -144,7 +144,9 @@ def _open_level(store: Buffer, options: Buffer, levels: Buffer, level: int, boun
     for option in range(levels[level, at.OPTION_START], levels[level, at.OPTION_STOP]):
         owner, key = options[option, at.LIST_BASE], bound[options[option, at.KEY]]
         if options[option, at.GROUP] != at.NONE:
-            key, _ = _search(facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0)
+            key, _ = _search(
+                facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0
+            )
         if key == at.NONE or not lists[owner + key, 1]:
             return option, at.NONE
         if lists[owner + key, 1] < shortest:

@@ -34,7 +34,9 @@ class Store:
         self._stage: StageTables | None = None
         self._facts, self._queue = np.empty((0, tables.width), np.int32), np.empty(0, np.int32)
         self._lists = np.empty((0, 2), np.int32)
-        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, before growing
+        self.is_crowded: Callable[[int], bool] | None = (
+            None  # asked, with the number of facts, before growing
+        )
         count = sum(map(len, initial.values()))
         self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
         start = 0

@@ -109,8 +109,14 @@ class Tables:
                 [self._plan(clause, n, 0, counted, exact) for n in starts if n in by_key.values()]
             )
             for n, literal in enumerate(() if stage.once else clause.literals):
-                turned = [*clause.literals[:n], literal._replace(terms=literal.terms[::-1]), *clause.literals[n + 1 :]]
-                for reading in (clause, clause._replace(literals=turned))[: 1 + (literal.key in self._sorted)]:
+                turned = [
+                    *clause.literals[:n],
+                    literal._replace(terms=literal.terms[::-1]),
+                    *clause.literals[n + 1 :],
+                ]
+                for reading in (clause, clause._replace(literals=turned))[
+                    : 1 + (literal.key in self._sorted)
+                ]:
                     if literal.key in (growing if literal.positive else shrinking):
                         later.append(self._plan(reading, n, 1, counted, exact))
                     if exact and literal.key in (shrinking if literal.positive else growing):
@@ -170,7 +176,14 @@ class Tables:
                 own_test = len(self._tests) if len(set(fresh)) == len(fresh) else at.NONE
                 self._options.append(self._option(key, terms, before, slot, own_test))
             if is_due(terms):
-                self._tests.append([at.SORTED_FACT if key in self._sorted else at.FACT, self.number[key], *_slots(terms, slot), passes[n]])
+                self._tests.append(
+                    [
+                        at.SORTED_FACT if key in self._sorted else at.FACT,
+                        self.number[key],
+                        *_slots(terms, slot),
+                        passes[n],
+                    ]
+                )
         self._levels.append([first_option, len(self._options), first_test, len(self._tests)])
 
     def _option(

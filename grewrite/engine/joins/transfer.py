@@ -35,7 +35,9 @@ def pairs_in(state: State, key: Key, places: int) -> Coordinates:
         rows = stored_facts(state, key)
         return rows[:, 0], rows[:, places - 1]
     parts = [
-        pairs_in(state, kind, 2)[:: -1 if swapped else 1] for kind in EDGE_KINDS for _, swapped in views_fed_by(kind, [key])
+        pairs_in(state, kind, 2)[:: -1 if swapped else 1]
+        for kind in EDGE_KINDS
+        for _, swapped in views_fed_by(kind, [key])
     ]
     firsts, seconds = zip((NO_IDS, NO_IDS), *parts, strict=True)
     return np.concatenate(firsts), np.concatenate(seconds)

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
-from grewrite.base.compiled import cores, in_parallel
+from grewrite.base.threads import cores, in_parallel
 from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows, search_rows
@@ -17,7 +17,7 @@ _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as mergin
 _FEW_WORDS = 32  # rows this short are always bits
 _SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
 _STEPS_PER_EDGE = 5  # separate searches that take more than this would be beaten by condensing
-_THREAD_STEPS = 300_000  # less work than this does not repay starting a thread
+_THREAD_STEPS = 100_000  # less work than this does not repay waking a thread
 
 
 class Layout(NamedTuple):
@@ -41,7 +41,7 @@ def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, lay
     """By a search from each source, or None as soon as that proves wasteful."""
     sources = ids_of(lookup(automaton.first_classes).take(classes))
     budget = _STEPS_PER_EDGE * index.work
-    threads = cores() if budget > 2 * _THREAD_STEPS else 1
+    threads = cores() if budget > _THREAD_STEPS else 1
     pieces: list[tuple[Ids, Ids, Ids] | None] = [None] * threads
 
     def fill(part: int) -> None:

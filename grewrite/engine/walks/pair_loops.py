@@ -45,7 +45,10 @@ def condense(
         node, state, letter, at, stop, lowest, base, depth = sources[row], START, -1, 0, 0, 0, 0, 0
         while True:
             if at < stop:
-                target, later = neighbours[unsigned(at)], moves[unsigned(state), classes[unsigned(node)], unsigned(letter)]
+                target, later = (
+                    neighbours[unsigned(at)],
+                    moves[unsigned(state), classes[unsigned(node)], unsigned(letter)],
+                )
                 at += 1
                 place = target * states + later - 1
                 mark = marks[unsigned(place)]
@@ -255,7 +258,9 @@ def search_rows(
                 for target in targets:
                     place = unsigned(later * len(classes) + target)
                     stack[unsigned(depth), 0], stack[unsigned(depth), 1] = target, later
-                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (seen[place] != stamp)
+                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (
+                        seen[place] != stamp
+                    )
                     seen[place] = stamp
             if depth == 0:
                 break

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grewrite.base import limits
-from grewrite.base.compiled import cores, in_parallel
+from grewrite.base.threads import cores, in_parallel
 from grewrite.engine.formula import EVERYTHING, Cube, simplified
 from grewrite.engine.program import Letters
 from grewrite.engine.state import State
@@ -121,7 +121,9 @@ class Spread:
                     found = np.empty(4 * total, np.int32)
                 answers[block], held = found[:total].copy(), held + 16 * threads * total
                 if held > most / 8 and held * len(sizes) / (block + 1) > most:
-                    raise limits.MEMORY.refusal(held * len(sizes) / (block + 1), "the answers would take about")
+                    raise limits.MEMORY.refusal(
+                        held * len(sizes) / (block + 1), "the answers would take about"
+                    )
             spare.append(scratch)
 
         in_parallel(fill, threads)

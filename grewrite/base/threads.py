@@ -1,0 +1,53 @@
+"""Compiled loops release the interpreter's lock, so a job in parts can use every core."""
+
+import os
+import threading
+from collections.abc import Callable
+from functools import cache
+from queue import SimpleQueue
+
+# Starting a thread takes as long as a mid-sized query does, so they are kept. Each waits on its own queue.
+_idle: list[SimpleQueue[Callable[[], None]]] = []
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_idle.clear)
+
+
+@cache
+def cores() -> int:
+    available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(available or 1, 8)
+
+
+def _serve(tasks: SimpleQueue[Callable[[], None]]) -> None:
+    while True:
+        tasks.get()()
+
+
+def _hand_out(job: Callable[[int], None], number: int, outcomes: SimpleQueue[BaseException | None]) -> None:
+    try:
+        tasks = _idle.pop()
+    except IndexError:
+        tasks = SimpleQueue()
+        threading.Thread(target=_serve, args=(tasks,), name="grewrite", daemon=True).start()
+
+    def task() -> None:
+        outcome = None
+        try:
+            job(number)
+        except BaseException as failure:
+            outcome = failure
+        _idle.append(tasks)
+        outcomes.put(outcome)
+
+    tasks.put(task)
+
+
+def in_parallel(job: Callable[[int], None], count: int) -> None:
+    """Run job(0) to job(count - 1), each on a thread of its own."""
+    outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+    for number in range(1, count):
+        _hand_out(job, number, outcomes)
+    job(0)
+    for _ in range(1, count):
+        if failure := outcomes.get():
+            raise failure

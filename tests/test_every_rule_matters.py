@@ -1,0 +1,121 @@
+"""The suite can fail: without any one rule of rules/, some query no longer meets its definition."""
+
+import random
+from itertools import combinations
+
+import pytest
+
+import grewrite as gw
+from grewrite.engine.transform import definitions_in
+from grewrite.queries import library
+from tests.support import oracles, properties
+
+RULES = [
+    pytest.param(source, rule, id=f"{definition.name.text}.{rule.name.text}")
+    for source in dict.fromkeys(library._sources().values())
+    for definition in definitions_in(source)
+    for step in definition.steps
+    for rule in getattr(step, "rules", None) or ()
+]
+CHECKS = {
+    "complete": [properties.basic_graphs],
+    "induced": [properties.basic_graphs, properties.ancestors_and_morals],
+    "mixed": [properties.mixed_results],
+    "equivalence": [properties.essential_graphs, properties.equivalence],
+    "classes": [properties.classes],
+    "separation": [
+        properties.chain_graphs,
+        properties.separators,
+        properties.chain_separation,
+        properties.adjustment,
+    ],
+    "causal": [properties.adjustment],
+}
+# Graphs that need a rule which random small ones seldom do.
+INDUCING_PATHS = [
+    "i <-> a <-> j; a -> i; j -> m -> i",
+    "i <-> a <-> b <-> j; a -> i; b -> i",
+    "i <-> a <-> b <- j; a -> i; b -> i",
+    "i <-> a <-> b <-> j; a -> j; b -> i",
+    "i <-> a <-> b <-> j; a -> m -> j; b -> n -> i",
+    "i <-> a <-> b <-> c <-> j; a -> j; b -> j; c -> i",
+    "i <-> a <-> b <-> c <-> d <-> j; a -> i; b -> j; c -> i; d -> j",
+    "i <-> a <-> b <-> c <-> d <-> j; a -> j; b -> j; c -> i; d -> i",
+]
+DISCRIMINATING_PATHS = ["x -> q <-> b <-> y; q -> y", "x -> q <-> r <-> b <-> y; q -> y; r -> y"]
+
+
+def inducing_paths():
+    for graph in map(gw.model, INDUCING_PATHS):
+        assert oracles.edge_set(graph.mag()) == oracles.mag(graph, graph.nodes, [])
+    properties.mixed_results(gw.model("a <-> b; a -> s; b -> t"), ["a", "b"], ["s", "t"], [])
+    assert oracles.edge_set(gw.model("z -> a -> b -- c").as_kind("ribbonless").mag()) == oracles.edge_set(
+        "z -- a, a -- b, b -- c"
+    )
+
+
+def discriminating_paths():
+    for graph in map(gw.model, DISCRIMINATING_PATHS):
+        for mark in ("->", "<-"):
+            at = next(at for at, edge in enumerate(graph.edges()) if {*edge[::2]} == {"b", "y"})
+            properties.compare_variant(graph, oracles.independence_model(graph), at, mark)
+
+
+def meeks_fourth_rule():
+    assert ("i", "->", "j") in set(gw.model("i -- k -> l -> j; i -- l; i -- j").meek().edges())
+
+
+SPECIAL = {"mixed": inducing_paths, "equivalence": lambda: (discriminating_paths(), meeks_fourth_rule())}
+
+
+def battery(file):
+    SPECIAL.get(file, lambda: None)()
+    generator = random.Random(file)
+    for _ in range(150):
+        for check in CHECKS[file]:
+            nodes = [f"v{n}" for n in range(generator.randint(4, 6))]
+            mixed = check not in properties.ON_DAGS and generator.random() < 0.6
+            context = nodes[: generator.randint(0, 4) * (mixed and check in properties.ON_MIXED_GRAPHS)]
+            edges = [
+                (
+                    a,
+                    "--"
+                    if b in context
+                    else generator.choice(["->", "<->"] if mixed and a not in context else ["->"]),
+                    b,
+                )
+                for a, b in combinations(nodes, 2)
+                if generator.random() < 0.45
+            ]
+            parts = generator.choices("SSSCM", k=len(nodes))
+            split = ([node for node, own in zip(nodes, parts, strict=True) if own == part] for part in "SCM")
+            check(gw.Graph.from_edges(edges, nodes), *split)
+
+
+def file_of(source):
+    return source.name.removeprefix("rules/").removesuffix(".rules")
+
+
+@pytest.fixture
+def forget_the_rules():
+    def forget():
+        library.builtin.cache_clear()
+        library._loaded.cache_clear()
+
+    forget()
+    yield
+    forget()
+
+
+@pytest.mark.parametrize("file", CHECKS)
+def test_the_checks_pass_with_every_rule(file):
+    battery(file)
+
+
+@pytest.mark.parametrize(("source", "rule"), RULES)
+def test_a_check_fails_without_the_rule(source, rule, monkeypatch, forget_the_rules):
+    without = source._replace(text=source.text[: rule.span.start] + source.text[rule.span.end :])
+    sources = {name: without if other == source else other for name, other in library._sources().items()}
+    monkeypatch.setattr(library, "_sources", lambda: sources)
+    with pytest.raises((AssertionError, gw.GrewriteError)):
+        battery(file_of(source))
