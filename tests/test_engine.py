@@ -9,9 +9,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from grewrite.base.errors import GrewriteError
+from grewrite.engine.joins import join
 from grewrite.engine.run import search
 from grewrite.engine.walks import all_pairs, walk
-from grewrite.engine.joins import join
 from grewrite.graph.batches import SetBatch
 from tests.support import programs, reference
 from tests.support.engine import edges_of, loops, result_of, transform_of

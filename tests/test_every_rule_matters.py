@@ -18,7 +18,7 @@ RULES = [
     for rule in getattr(step, "rules", None) or ()
 ]
 CHECKS = {
-    "complete": [properties.basic_graphs],
+    "complete": [properties.completion],
     "induced": [properties.basic_graphs, properties.ancestors_and_morals],
     "mixed": [properties.mixed_results],
     "equivalence": [properties.essential_graphs, properties.equivalence],

@@ -92,6 +92,10 @@ class Stage(NamedTuple):
     def grown(self) -> frozenset[str]:
         return frozenset(e.nodes.sets[0] for rule in self.rules for e in rule.head if isinstance(e, Member))
 
+    @property
+    def drops(self) -> bool:
+        return any(not isinstance(e, Member) and not e.positive for rule in self.rules for e in rule.head)
+
 
 class Keep(NamedTuple):
     """Replace the working graph by its part on `nodes`, or by what the stage's one round derives there."""

@@ -2,9 +2,11 @@
 
 from grewrite.base.errors import listed
 from grewrite.base.text import printable
+from grewrite.engine.program import stages_of
 from grewrite.engine.proofs import rounds
 from grewrite.engine.proofs.facts import Fact, edge_fact
 from grewrite.engine.proofs.prover import Derivation, Prover
+from grewrite.engine.transform import Transform
 from grewrite.explain import paths
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.proof import Proof
@@ -22,7 +24,7 @@ from grewrite.queries.library import PUBLIC, builtin
 
 
 def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
-    letter, model = letter_of(mark), result.origin.model if result.origin else result
+    letter, model = letter_of(mark), result.model
     fact, edge = edge_fact(model.node_table.id(a), letter, model.node_table.id(b)), edge_text((a, mark, b))
     title = kind_named(result.kind).title if result.details.kind else "result" if result.origin else "model"
     absent = f"false: {edge} is not in the {title}"
@@ -87,10 +89,17 @@ def _present(
         return Proof(prover.prove(fact) if prover else Derivation(fact), model.nodes)
 
     path, reasons = None, []
+    if recipe and fact.key in _letters_between(model, *ends) and _drops(recipe.transform):
+        found = rounds.survivals(recipe.transform, model.edge_table, recipe.sets, fact)
+        reasons = [f"it could be dropped, but {_obstacle_text(obstacle, model)}" for obstacle in found]
     if query and statement:
         opened = paths.why_separated(model.with_details(selected=()), *_in_model(model, statement))
         path, reasons = opened.path, list(opened.reasons)
     return Explanation(True, headline, reasons, path=path, prove=prove, show_proof=True)
+
+
+def _drops(transform: Transform) -> bool:
+    return any(stage.drops for stage in stages_of(transform.program.steps))
 
 
 def _obstacle_text(obstacle: rounds.Obstacle, model: MixedGraph) -> str:

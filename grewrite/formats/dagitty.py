@@ -14,9 +14,7 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.syntax.dagitty import closing_brace, parse_dagitty
 
 # At the start of a line, after another graph, or after the quote of R's dagitty('dag { ... }').
-_HEADER = (
-    r"""(?im)(?:^|(?<=[}'"]))[ \t]*+(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
-)
+_HEADER = r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=] ['"]))[ \t]*+(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
 _KINDS = {"mag": "mag", "pdag": "pdag"}
 
 

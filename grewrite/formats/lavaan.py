@@ -81,6 +81,9 @@ class _Reader:
             use: {} for use in ("factor", "indicator", "response", "predictor")
         }
         self._covaried: set[frozenset[str]] = set()
+        self._modelled: set[str] = (
+            set()
+        )  # a covariate with a stated mean or (co)variance stops being exogenous
 
     def statement(self, text: str) -> None:
         found = _OPERATOR.search(text)
@@ -97,6 +100,8 @@ class _Reader:
         for term in terms:
             *modifiers, variable = _split(term, "*")
             variable = _split(variable, "?")[-1]  # start?x
+            if variable in ("1", "0") or operator == "~~":
+                self._modelled.update([*lefts, variable])
             if variable not in ("1", "0"):
                 for left, right in ((left, right) for left in lefts for right in _names(variable)):
                     self._parameter(left, operator, right, _fixed_value(modifiers))
@@ -121,9 +126,10 @@ class _Reader:
         factors, indicators, responses, predictors = self._used.values()
         for factor in factors:
             self.builder.role(factor, "latent")
+        not_exogenous = {*factors, *indicators, *responses, *self._modelled}
         groups = (
             [name for name in factors if name not in indicators and name not in responses],
-            [name for name in predictors if not (name in factors or name in indicators or name in responses)],
+            [name for name in predictors if name not in not_exogenous],
             [name for name in responses if name not in indicators and name not in predictors],
         )
         limits.check_edges(sum(len(group) ** 2 // 2 for group in groups))

@@ -67,7 +67,8 @@ def _matrix(
     rows = [row for row in islice(sheet.rows(), number + 1, number + len(cells) + 9) if "".join(row).strip()]
     size = len(rows)
     names, corner = cells[len(cells) - size :], cells[: len(cells) - size]
-    if not 0 < size <= len(cells) or not all(names) or any(corner[:-1]):
+    only_entries = len(cells) > 2 and set(cells) <= {"0", "1"}
+    if not 0 < size <= len(cells) or not all(names) or any(corner[:-1]) or only_entries:
         return None
     # R's write.table leaves out the corner above the row names.
     left = len(corner) or int(all(len(row) > size and row[size].strip() for row in rows))
@@ -75,7 +76,8 @@ def _matrix(
     values = {cell: _value(sheet, cell) for cell in {cell for row in body for cell in row}}
     row_names = [name_in(row[left - 1]) for row in rows] if left and min(map(len, rows)) >= left else names
     named_rows = left and sorted(row_names) == sorted(names)
-    if not named_rows and (None in map(values.get, body[0]) or (size < 3 and any(corner))):
+    is_text = None in map(values.get, body[0])
+    if is_text and any(corner) if named_rows else is_text or (size < 3 and any(corner)):
         return None
     limits.MEMORY.check(8 * size * size, f"a matrix of {size:,} nodes would take")
     for position, (row, whole) in enumerate(zip(body, rows, strict=True)):

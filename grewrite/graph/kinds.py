@@ -60,3 +60,12 @@ def require_known(name: str) -> None:
     if name not in KINDS:
         advice = did_you_mean(name, KINDS) or f"the kinds are {listed(KINDS, len(KINDS))}"
         raise GrewriteError(f"there is no kind of graph called {code(name)}", help=advice)
+
+
+def require_chain_kind(kind: str) -> None:
+    if kind not in CHAINS:
+        advice = (
+            did_you_mean(kind, CHAINS)
+            or "the kinds are `lwf`, `amp` and `mrg`, as in `chain lwf {A, B}, {X, Y}`"
+        )
+        raise GrewriteError(f"{code(kind)} is not a kind of chain graph", help=advice)

@@ -98,6 +98,11 @@ class MixedGraph:
         return "mixed" if self.edge_table.has(LINE) else "admg" if self.edge_table.has(DASHED) else "dag"
 
     @property
+    def model(self) -> "MixedGraph":
+        """The graph that this one was derived from; or itself."""
+        return self.origin.model if self.origin else self
+
+    @property
     def roles(self) -> dict[str, tuple[Label, ...]]:
         """The nodes of each role that has some: "latent", "selected", "exposure" and "outcome"."""
         return {role: labels for role in ROLES if (labels := getattr(self.details, role))}

@@ -4,25 +4,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from grewrite.base.errors import GrewriteError, code, did_you_mean
+from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.run import run, search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
-from grewrite.graph.kinds import CHAINS
+from grewrite.graph.kinds import CHAINS, require_chain_kind
 from grewrite.graph.pairs import NO_IDS, Coordinates, Ids, PairList, ids_of, mask_of
 from grewrite.queries import reading, sets
 from grewrite.queries.applying import result
 from grewrite.queries.library import builtin
-
-
-def require_chain_kind(kind: str) -> None:
-    if kind not in CHAINS:
-        advice = (
-            did_you_mean(kind, CHAINS)
-            or "the kinds are `lwf`, `amp` and `mrg`, as in `chain lwf {A, B}, {X, Y}`"
-        )
-        raise GrewriteError(f"{code(kind)} is not a kind of chain graph", help=advice)
 
 
 def _prepared(graph: AnyGraph, query: str, blocks: Sequence[Ids], given: Ids) -> tuple[Edges, Ids]:

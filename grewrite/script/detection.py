@@ -43,9 +43,12 @@ def _graph_notation(source: Source, is_dag: bool) -> str | None:
     from grewrite.formats.dagitty import graphs_in
 
     outside, position = [], 0
-    for header, braces in graphs_in(source):
-        outside.append(source.text[position : header.start()])
-        position = braces.end
+    try:
+        for header, braces in graphs_in(source):
+            outside.append(source.text[position : header.start()])
+            position = braces.end
+    except GrewriteError:  # perhaps only a quoted name that looks like a header
+        return None if _is_script(source.text) else "dagitty"
     after = re.sub(r"(?:#|//)[^\n]*+", "", source.text[position:]).strip("'\"); \t\n")
     if not outside or (after and is_dag):  # a mistyped query must not pass for a caption
         return None

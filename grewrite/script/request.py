@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.engine.check import parts_of
+from grewrite.graph.kinds import require_chain_kind
 from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids
 from grewrite.queries import sets
 from grewrite.script import table
@@ -45,7 +47,7 @@ class Request:
             raise self._unknown()
         self.query = found
         self.arguments = list(call.arguments)
-        self.variant = self.arguments.pop(0) if self.name == "chain" and self.arguments else None
+        self.chain_kind = self._chain_kind() if self.name == "chain" else ""
         self.options = {word.text: value for word, value in call.options}
         self._check_shape()
         self.sets: list[Ids] = []
@@ -59,6 +61,12 @@ class Request:
             )
         elif self.query.reading in ("united", "sets"):
             self._resolve_sets()
+        words = map(self.word, range(len(self.arguments)))
+        self.models = list(map(self.workspace.model, words)) if self.query.reading == "models" else []
+        self.transforms = (
+            list(map(self.workspace.transform, words)) if self.query.reading == "transforms" else []
+        )
+        self.edge = call.edge and (self._end(call.edge[0]), call.edge[1], self._end(call.edge[2]))
 
     @property
     def graph(self) -> MixedGraph:
@@ -67,6 +75,26 @@ class Request:
     def answer(self) -> Answer:
         module, name = self.query.handler.split(".")
         return getattr(import_module(f"grewrite.script.handlers.{module}"), name)(self)  # type: ignore[no-any-return]
+
+    def _chain_kind(self) -> str:
+        if not self.arguments or not isinstance(kind := self.arguments.pop(0), tree.Name):
+            raise self.misuse("needs its kind")
+        try:
+            require_chain_kind(kind.text)
+        except GrewriteError as error:
+            raise error.at(kind.span) from None
+        return kind.text
+
+    @property
+    def last_result(self) -> MixedGraph:
+        return self.workspace.last or self.graph
+
+    def _end(self, name: tree.Name) -> Label:
+        """A node of the model that the last result came from."""
+        nodes = self.last_result.model.node_table
+        if name.text not in nodes.by_name:
+            raise nodes.unknown(name.text).at(name.span)
+        return nodes.labels[nodes.by_name[name.text]]
 
     def _unknown(self) -> GrewriteError:
         name = self.call.name

@@ -218,7 +218,7 @@ class Session:
             if name.text in workspace.models or name.text in workspace.values:
                 call = tree.Call(tree.Name("show", name.span), call.span, [name])
         request = Request(call, Context(workspace, self._folder, self._opened, self.progress))
-        if self.mode == "check":
+        if self.mode == "check" and request.name not in table.COST_NOTHING:
             raise Unknowable
         answer = request.answer()
         if isinstance(answer.value, MixedGraph):
@@ -228,6 +228,8 @@ class Session:
     def _output(self, output: tree.Output) -> Iterator[Answer]:
         format = output.path and _output_format(output.path, output.format)
         answer = self._call(as_call(output.value))._replace(statement=output.span.text)
+        if self.mode == "check":
+            return
         if answer.failure:
             answer.failure.at(output.span)
         if output.path and format:

@@ -6,8 +6,8 @@ from typing import Literal, NamedTuple
 from grewrite.engine.transform import Transform
 from grewrite.queries.library import PUBLIC
 
-# How arguments are read: united into one set, as one set each, as plain words, or as another query.
-Reading = Literal["united", "sets", "words", "query"]
+# How arguments are read: united into one set, as one set each, as names of some sort, or as a query.
+Reading = Literal["united", "sets", "words", "models", "transforms", "query"]
 
 
 class Query(NamedTuple):
@@ -27,7 +27,7 @@ _OTHERS = {
     "chain": Query("chain lwf|amp|mrg B1, B2, ... | C", "The induced chain graph, past block first.", "graphs.chain", "sets", None, True),
     "extend": Query("extend", "One DAG that extends a partly directed graph.", "graphs.extend"),
     "classify": Query("classify", "The model classes that the graph is in, with an offence for each other.", "graphs.classify"),
-    "equivalent": Query("equivalent g, h", "Markov equivalence, with a witness if it fails.", "graphs.equivalent", "words", (2,)),
+    "equivalent": Query("equivalent g, h", "Markov equivalence, with a witness if it fails.", "graphs.equivalent", "models", (2,)),
     "matrix": Query("matrix QUERY [as ggm|marchetti]", "A graph as an edge matrix, or as an adjacency matrix.", "graphs.matrix", "query", options=("as",)),
     "independences": Query("independences [basis|local]", "A statement with a minimal separator for each separable pair; or the basis set, or the local Markov statements.", "analysis.independences", "words", (0, 1)),
     "separators": Query("separators A, B | C [limit N]", "The minimal sets that, with C, separate A from B.", "analysis.separators", "sets", (2,), True, ("limit",)),
@@ -42,11 +42,12 @@ _OTHERS = {
     "why": Query("why X <-> Y, why dsep ..., why adjust ...", "Explain an edge of the last result, present or absent, or a verdict.", "explaining.why", "query"),
     "trace": Query("trace QUERY", "What each rule added and dropped, round by round.", "explaining.trace", "query"),
     "plan": Query("plan QUERY", "The operator that each stage gets, and why.", "explaining.plan", "query"),
-    "verify": Query("verify NAME against QUERY, verify NAME preserves independence", "Search for the smallest DAG on which a transform is wrong.", "explaining.verify", "words", (1, 2), options=("upto", "samples", "seed")),
+    "verify": Query("verify NAME against QUERY, verify NAME preserves independence", "Search for the smallest DAG on which a transform is wrong.", "explaining.verify", "transforms", (1, 2), options=("upto", "samples", "seed")),
     "help": Query("help [NAME]", "List what there is, or describe one query or statement.", "helping.help", "words", (0, 1)),
     "rules": Query("rules NAME", "The rules of a transform, as they were written.", "helping.rules", "words", (1,)),
 }  # fmt: skip
 TRANSFORM = "basic.transform"
+COST_NOTHING = ("show", "help", "rules", "plan")  # `--check` runs these, as the way to check them
 ALIASES = {"cud": "summary", "independencies": "independences"}
 SWEEP = Query(
     "swt Q", "", "", "united", None

@@ -24,6 +24,27 @@ def basic_graphs(graph, S, C, M):
     }
 
 
+def completion(graph, S, C, M):
+    """An edge for each walk, with the walk's outer marks."""
+    steps = [(a, mark == "<->", mark != "--", b) for a, mark, b in graph.edges()]
+    steps += [(b, at_b, at_a, a) for a, at_a, at_b, b in steps]
+    walks = set(steps)
+    while (
+        longer := {
+            (a, first, last, b)
+            for (a, first, head_in, k), (start, head_out, last, b) in product(walks, steps)
+            if k == start and k in (C if head_in and head_out else M + S[:2])
+        }
+        - walks
+    ):
+        walks |= longer
+    marks = {(False, True): "->", (True, True): "<->", (False, False): "--"}
+    expected = [
+        (a, marks[first, last], b) for a, first, last, b in walks if a != b and (first, last) in marks
+    ]
+    assert edge_set(graph.complete(M + S[:2], C)) == edge_set(expected)
+
+
 def separations(graph, S, C, M):
     separated, pairs = separation_in(graph), list(combinations(S, 2))
     expected = [separated(a, b, C) for a, b in pairs]
@@ -233,6 +254,7 @@ def adjustment(admg, S, C, M):
 
 ON_MIXED_GRAPHS = [
     basic_graphs,
+    completion,
     separations,
     ancestors_and_morals,
     mixed_results,

@@ -7,9 +7,9 @@ import numpy as np
 
 from grewrite.engine.formula import Formula
 from grewrite.engine.joins import layout as at
-from grewrite.engine.joins.clauses import Clause, Key, Literal, clauses_of, is_symmetric, views_fed_by
+from grewrite.engine.joins.clauses import Clause, Key, clauses_of, is_symmetric, views_fed_by
 from grewrite.engine.program import Rule, Stage
-from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS
+from grewrite.graph.edges import EDGE_KINDS
 from grewrite.graph.pairs import Ids
 
 _ZERO, _UNUSED = 0, 1  # two variables of every clause: one stays 0, and the other takes what is not wanted

@@ -10,8 +10,8 @@ from grewrite.base import limits
 from grewrite.engine.formula import stored_set
 from grewrite.engine.joins.clauses import Key
 from grewrite.engine.joins.join import Join
-from grewrite.engine.joins.transfer import stored_facts
 from grewrite.engine.joins.store import Store
+from grewrite.engine.joins.transfer import stored_facts
 from grewrite.engine.program import Condition, Differ, Edge, Member, Relation
 from grewrite.engine.state import State
 from grewrite.graph.edges import ARROW, BACK

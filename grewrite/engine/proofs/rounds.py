@@ -7,7 +7,18 @@ from typing import NamedTuple
 from grewrite.engine.joins.clauses import NewEdge, is_symmetric, literal_of
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
-from grewrite.engine.program import Condition, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
+from grewrite.engine.program import (
+    Condition,
+    Differ,
+    Edge,
+    Keep,
+    Member,
+    Program,
+    Relation,
+    Rule,
+    Stage,
+    Step,
+)
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
 from grewrite.engine.proofs.history import Binding, History
 from grewrite.engine.run import initial_state
@@ -57,13 +68,15 @@ def _with_shadows(step: Step, position: int) -> Step:
     if not isinstance(stage, Stage):
         return step
     stage = stage._replace(title=f"{stage.title}#{position}")  # one stage may be applied twice
-    effects = [effect for rule in stage.rules for effect in rule.head]
-    drops = any(not isinstance(effect, Member) and not effect.positive for effect in effects)
     extra = []
     for rule in stage.rules:
         for shadow in (_shadow(stage, rule, number) for number in range(len(rule.head))):
-            extra.append(rule._replace(head=(shadow,)))
-            if drops:  # a match can then lapse, and its shadow must go with it
+            body = rule.body
+            if isinstance(step, Keep):  # only what the result keeps is worth showing
+                kept = (Member(step.nodes, (term,), rule.span) for term in shadow.terms)
+                body = (*body, *kept, Differ(shadow.terms, rule.span))
+            extra.append(rule._replace(body=body, head=(shadow,)))
+            if stage.drops:  # a match can then lapse, and its shadow must go with it
                 extra.append(rule._replace(body=(shadow,), head=(shadow._replace(positive=False),)))
     stage = stage._replace(rules=(*stage.rules, *extra))
     return step._replace(stage=stage) if isinstance(step, Keep) else stage
@@ -145,6 +158,17 @@ def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
         if _returns(history, number):
             wanted = list(dict.fromkeys(edge for obstacle in here for edge in _missing_edges(obstacle)))
     return found
+
+
+def survivals(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fact) -> list[Obstacle]:
+    """For an edge of the model that is still there: why no rule dropped it."""
+    found = []
+    for history, number, stage in _stages_run(transform, transform.program, edges, sets):
+        time = history.end_of(number - stage.once)
+        found += [
+            _first_failure(history, stage, *head, time) for head in heads_for(stage, fact, positive=False)
+        ]
+    return [obstacle for obstacle in found if obstacle.condition]
 
 
 def _first_failure(history: History, stage: Stage, rule: Rule, binding: Binding, time: int) -> Obstacle:

@@ -18,7 +18,6 @@ from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.edges import Adjacency
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
 
-
 _THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
 
 

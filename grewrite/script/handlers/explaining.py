@@ -14,13 +14,8 @@ from grewrite.syntax.tree import Name
 
 
 def why(request: Request) -> Answer:
-    if edge := request.call.edge:
-        result = request.workspace.last or request.graph
-        nodes = (result.origin.model if result.origin else result).node_table
-        for name in (name for name in edge[::2] if name.text not in nodes.by_name):
-            raise nodes.unknown(name.text).at(name.span)
-        a, b = (nodes.labels[nodes.by_name[name.text]] for name in edge[::2])
-        return Answer(why_edge(result, a, edge[1], b))
+    if request.edge:
+        return Answer(why_edge(request.last_result, *request.edge))
     subject = request.subject
     if subject and subject.name == "dsep":
         return Answer(
@@ -55,7 +50,7 @@ def plan(request: Request) -> Answer:
 
 
 def verify(request: Request) -> Answer:
-    mine, *standard = (request.workspace.transform(request.word(n)) for n in range(len(request.arguments)))
+    mine, *standard = request.transforms
     claim = Agreement(mine, standard[0]) if standard else Preservation(mine)
     options = {option: request.whole_number(value) for option, value in request.options.items()}
     found = search.verify(claim, progress=request.context.progress, **options)

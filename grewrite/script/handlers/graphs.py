@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from grewrite.base.errors import GrewriteError
 from grewrite.base.text import spelled
 from grewrite.formats.adjacency import CODINGS, adjacency_matrix
 from grewrite.graph.matrix import Matrix
@@ -13,7 +12,6 @@ from grewrite.queries.classes import Classification
 from grewrite.queries.equivalence import difference
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
-from grewrite.syntax.tree import Name
 
 
 def reorder(request: Request) -> Answer:
@@ -22,18 +20,8 @@ def reorder(request: Request) -> Answer:
     )
 
 
-def chain_kind(request: Request) -> str:
-    if not isinstance(request.variant, Name):
-        raise request.misuse("needs its kind")
-    try:
-        chains.require_chain_kind(request.variant.text)
-    except GrewriteError as error:
-        raise error.at(request.variant.span) from None
-    return request.variant.text
-
-
 def chain(request: Request) -> Answer:
-    return Answer(chains.chain(request.graph, chain_kind(request), request.sets, request.given_or_empty))
+    return Answer(chains.chain(request.graph, request.chain_kind, request.sets, request.given_or_empty))
 
 
 def extend(request: Request) -> Answer:
@@ -46,7 +34,7 @@ def classify(request: Request) -> Answer:
 
 def equivalent(request: Request) -> Answer:
     first, second = request.word(0), request.word(1)
-    found = difference(request.workspace.model(first), request.workspace.model(second))
+    found = difference(*request.models)
     names = spelled(first.text), spelled(second.text)
     if not found:
         return Answer(True, f"{names[0]} and {names[1]} imply the same independencies")

@@ -1,0 +1,24 @@
+"""A small file in each format and dialect: its name, its text, its edges and its nodes without any."""
+
+SAMPLES = [
+    ("titled.dag", 'Figure 2\n\ndag {\n// draft\nbb="0,0,1,1"\nx [exposure]\na -> { x y }\nx -> m -> y [pos="1,1"]\nx <-> y\nlone\n}\n', "a -> x, a -> y, x -> m, m -> y, x <-> y", "lone"),
+    ("from_r.txt", "g <- dagitty('dag { graph [bb=\"0,0,1,1\"]; {a -> b} -> c; d <- c }')\n", "a -> b, a -> c, b -> c, c -> d", ""),
+    ("sem.lav", "model <- '\n f =~ NA*a + l*b +\n  0*c ! note\n g =~ c(1, 2)*c\n   + start(1e+1)*d; y ~ f + 1\n l == 1; ab := l*l\n a ~~ c\n'", "f -> a, f -> b, g -> c, g -> d, f -> y, a <-> c, f <-> g", ""),
+    ("covariates.lav", "y ~ a + b + c\nw ~ a\nc ~~ 0*a", "a -> y, b -> y, c -> y, a -> w, y <-> w", ""),
+    ("random.lav", "y ~ a + b + c\nc ~~ c", "a -> y, b -> y, c -> y, a <-> b", ""),
+    ("m.dot", 'strict digraph G {\n node [shape=box]; lone\n a:n -> {b "c"} /* note */\n subgraph s { edge [dir=both]; b -> c }\n c -> d [dir=back]; d -> e [arrowhead=none]; a -> e [style=invis]\n}', "a -> b, a -> c, b <-> c, d -> c, d -- e", "lone"),
+    ("lines.txt", "graph { a -- b -- c }", "a -- b, b -- c", ""),
+    ("tetrad.txt", "Graph Nodes:\nA;B;(L);D;E\n\nGraph Edges:\n1. A --> B dd nl\n2. L <-> B\n3. A --- D\n\nGraph Attributes:\nScore: 1\n", "A -> B, L <-> B, A -- D", "E"),
+    ("bnlearn.txt", '[1] "[A][S][T|A]\n[D|S:T][E]"\n', "A -> T, S -> D, T -> D", "E"),
+    ("m.bif", 'network n { }\nvariable a { type discrete [ 2 ] { y, n }; }\nvariable "b" { }\nvariable c { }\n// probability ( a | c )\nprobability ( a ) { table 0.5, 0.5; }\nprobability ( b | a ) { }\nprobability ( c ) { }', "a -> b", "c"),
+    ("excel.csv", "My model;\n;\nTo;From\ny;x\n\ny; z \n;lone\n", "x -> y, z -> y", "lone"),
+    ("r.csv", '"","from","to"\n"1","NA","007"\n"2","007","1e3"\n', "NA -> 007, 007 -> 1e3", ""),
+    ("r_table.tsv", '"from"\t"to"\n"1"\t"a"\t"b"\n"2"\t"b"\t"c"\n', "a -> b, b -> c", ""),
+    ("typed.csv", "sep=|\nSource|Target|Type|weight\na|b|->|0,5\nb|c|<->|\nc|d|Undirected|\n", "a -> b, b <-> c, c -- d", ""),
+    ("numbers.csv", "from,to\n1,2\n2,3\n", "1 -> 2, 2 -> 3", ""),
+    ("ggm.csv", '"","a","b","c"\n"a",0,101,10\n"b",100,0,0\n"c",10,0,0\n', "a -> b, a <-> b, a -- c", ""),
+    ("marchetti.csv", "a,b,c,d\n0,3,1,0\n2,0,0,0\n1,0,0,0\n0,0,0,0\n", "a -> b, a <-> b, a -- c", "d"),
+    ("pandas.csv", ",a,b\n0,False,True\n1,False,False\n", "a -> b", ""),
+    ("shuffled.csv", "Adjacency matrix,,,\nnode,a,b,c\nc,,,\na,,1.0,\nb,,,1\n", "a -> b, b -> c", ""),
+    ("printed.json", '{"query": "dsep a, b", "value": false}\n{"query": "show", "nodes": ["a", "b", "c"], "edges": [["a", "->", "b"]]}', "a -> b", "c"),
+]  # fmt: skip

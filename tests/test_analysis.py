@@ -1,0 +1,136 @@
+"""Separators and adjustment: faults that other tools have shipped, and the numbers as a second oracle."""
+
+import random
+from itertools import islice
+
+import numpy as np
+import pytest
+from hypothesis import assume, given
+
+import grewrite as gw
+from grewrite.testing import dags, mixed_graphs, models_with_splits
+from tests.support import oracles
+from tests.support.command import objects, script
+from tests.support.linear import generic, matrices
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        pytest.param("x -> m -> y; adjust x, y | m", False, id="a mediator"),
+        pytest.param("x -> m -> y; m -> d; adjust x, y | d", False, id="a mediator's descendant"),
+        pytest.param("x <- a -> m <- b -> y; x -> y; adjust x, y | m", False, id="M-bias"),
+        pytest.param("x <-> m <-> y; x -> y; adjust x, y", [[]], id="M-bias, dashed"),
+        pytest.param("x -> y; x <-> y; adjust x, y", [], id="an arrow and a dashed edge on one pair"),
+        pytest.param(
+            "x <- u -> z -> y <- x; latent u; adjust x, y", [["z"]], id="a latent node is not offered"
+        ),
+        pytest.param("x <- u -> y <- x; latent u; adjust x, y | u", False, id="nor accepted"),
+        pytest.param(
+            "x <- {a, b} <- c -> y <- x; adjust x, y", [["c"], ["a", "b"]], id="minimal is not smallest"
+        ),
+        pytest.param("x <- u -> y; latent u; optimal x, y", None, id="no optimal set"),
+        pytest.param("a -> b; independences", [], id="nothing to list"),
+        pytest.param("x -> y; instruments x, y", [], id="no instrument"),
+        pytest.param("x -> y -> s; selected s; adjust x, y", [], id="selection on the outcome"),
+        pytest.param("x -> y <- z -> s <- x; selected s; adjust x, y", [["z"]], id="selection opens a path"),
+        pytest.param("x <- z -> y <- x; exposure x; outcome y; adjust", [["z"]], id="roles as defaults"),
+        pytest.param("a -> z -> b -> y <- a; z <-> y; adjust {a, b}, y", [], id="time-varying confounding"),
+    ],
+)
+def test_known_faults(text, expected):
+    assert objects(text)[0]["value"] == expected
+    assert script(text).status == 0
+
+
+def test_none_does_not_look_like_the_empty_set():
+    assert script("a -> b; separators a, b").out.endswith("none, there is no such set\n")
+    assert script("a -> b <- c; separators a, c").out.endswith("{} (the empty set)\n")
+
+
+LADDER = "; ".join(f"x -> a{n} -> b{n} -> y" for n in range(40))
+
+
+def test_separators_are_lazy_and_a_listing_stops_at_its_limit():
+    assert len(set(islice(gw.model(LADDER).separators("x", "y"), 300))) == 300  # of 2 ** 40
+    (listing,) = objects(LADDER + "; separators x, y limit 7")
+    assert (len(listing["value"]), listing["complete"]) == (7, False)
+    assert "stopped after 1,000" in script(LADDER + "; separators x, y").out
+
+
+def test_why_a_set_is_not_valid():
+    graph = gw.model("x -> m -> y; m -> d; x <- a -> c <- b -> y")
+    assert graph.why_adjust("x", "y", "d").reasons == [
+        "d is forbidden: it descends from m, which lies on a causal path"
+    ]
+    assert " ".join(graph.why_adjust("x", "y", "c").path) == "x <- a -> c <- b -> y"
+    assert graph.why_adjust("x", "y", ["a", "c"])
+
+
+@given(dags(2, 7))
+def test_the_basis_and_the_local_statements(dag):
+    separated, size = oracles.separation_in(dag), len(dag.nodes)
+    basis, local = dag.independences("basis"), dag.independences("local")
+    assert all(separated(*statement) for statement in (*basis, *local))
+    assert len(basis) == size * (size - 1) // 2 - dag.edge_count
+    assert all(set(given) == set(dag.parents([*a, *b])) for a, b, given in basis)
+    assert all({*a, *b, *given, *dag.descendants(a)} == set(dag.nodes) for a, b, given in local)
+
+
+def effect_setting(case, seed):
+    graph, (S, C, M) = case
+    pairs = [(x, y) for x in S + C for y in graph.descendants(x) if y not in M]
+    assume(pairs)
+    x, y = random.Random(seed).choice(pairs)
+    A, sigma = (matrix.astype(float) for matrix in matrices(generic(graph, seed)))
+    index = graph.node_table.index
+
+    def given(a, b, Z):
+        a, b, Z = index[a], index[b], [index[node] for node in Z]
+        return sigma[a, b] - sigma[a, Z] @ np.linalg.solve(sigma[np.ix_(Z, Z)], sigma[Z, b])
+
+    model = gw.Graph.from_edges(graph.edges(), graph.nodes, latent=M)
+    return model, x, y, np.linalg.inv(A)[index[y], index[x]], given, set(S + C) - {x, y}
+
+
+ADMGS = models_with_splits(dags(3, 7) | mixed_graphs(3, 7, lines=False))
+
+
+@given(ADMGS)
+def test_a_set_is_valid_exactly_when_the_regression_gives_the_total_effect(case):
+    model, x, y, effect, given, others = effect_setting(case, 1)
+    for Z in oracles.subsets(others):
+        assert model.adjust(x, y, given=Z) == bool(abs(given(y, x, Z) / given(x, x, Z) - effect) < 1e-9)
+
+
+@given(ADMGS)
+def test_the_optimal_set_has_the_least_variance(case):
+    model, x, y, _, given, others = effect_setting(case, 2)
+    variances = {
+        frozenset(Z): given(y, y, [*Z, x]) / given(x, x, Z)
+        for Z in oracles.subsets(others)
+        if model.adjust(x, y, given=Z)
+    }
+    try:
+        best = model.optimal(x, y)
+    except gw.GrewriteError as error:
+        assert "cannot name one best set" in error.message
+        assert model.details.latent or model.kind == "admg"
+        return
+    assert (best is None) == (not variances)
+    assert best is None or variances[frozenset(best)] <= min(variances.values()) * (1 + 1e-9)
+
+
+@given(ADMGS)
+def test_an_instrument_gives_the_total_effect(case):
+    model, x, y, effect, given, others = effect_setting(case, 3)
+    found = dict(model.instruments(x, y))
+    for z, W in found.items():
+        assert given(y, z, W) / given(x, z, W) == pytest.approx(effect)
+    for z in others - set(model.descendants(x)):
+        if abs(given(x, z, [])) > 1e-9 and abs(given(y, z, []) / given(x, z, []) - effect) < 1e-9:
+            assert found[z] == ()
+
+
+def test_a_conditional_instrument():
+    assert gw.model("z -> x -> y; x <-> y; z <- w -> y").instruments("x", "y") == [("z", ("w",))]
