@@ -65,7 +65,15 @@ def meeks_fourth_rule():
     assert ("i", "->", "j") in set(gw.model("i -- k -> l -> j; i -- l; i -- j").meek().edges())
 
 
-SPECIAL = {"mixed": inducing_paths, "equivalence": lambda: (discriminating_paths(), meeks_fourth_rule())}
+def arrowheads_at_lines():
+    properties.completion(gw.model("a -> k -- b; c <-> m -- d"), [], [], ["k", "m"])
+
+
+SPECIAL = {
+    "complete": arrowheads_at_lines,
+    "mixed": inducing_paths,
+    "equivalence": lambda: (discriminating_paths(), meeks_fourth_rule()),
+}
 
 
 def battery(file):

@@ -37,7 +37,7 @@ def read(source: Source) -> list[Loaded]:
             )
         builder = GraphBuilder()
         builder.kind = _KINDS.get(header[1].lower())
-        declare(builder, declaration := parse_dagitty(source, braces.start))
+        declare(builder, declaration := parse_dagitty(braces))
         models.append(Loaded(builder, header[2] and header[2].strip('"'), notes_on(declaration)))
     if not models:
         raise GrewriteError(

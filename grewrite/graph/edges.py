@@ -34,6 +34,10 @@ class Adjacency:
         self.work = self.size + len(self.neighbours)
         # Clean working memory that searches borrow, so that a small search costs nothing of size n.
         self.spare: dict[object, list[Any]] = {}
+        self.sweep_order: tuple[Ids, Ids] | None = None  # see `graph.order.sweep_order`
+
+    def around(self, node: int) -> Ids:
+        return self.neighbours[self.offsets[4 * node] : self.offsets[4 * node + 4]]
 
     def along(self, node: int, letter: int) -> Ids:
         slot = 4 * node + letter

@@ -3,8 +3,8 @@
 import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel
-from grewrite.graph.edges import ARROW, BACK, Edges
-from grewrite.graph.pairs import Ids, mask_of
+from grewrite.graph.edges import ARROW, BACK, Adjacency, Edges
+from grewrite.graph.pairs import Ids, ids_of, mask_of
 
 
 @Kernel
@@ -31,10 +31,24 @@ def _peel_sources(offsets: Buffer, neighbours: Buffer, along: int, waiting: Buff
 
 def topological_order(edges: Edges, along: int = ARROW) -> Ids:
     """The nodes, parents first (or along BACK, last). Those on or after a directed cycle are left out."""
-    index = edges.adjacency
-    order = np.empty(edges.size, np.int32)
+    return _peeled(edges.adjacency, along)
+
+
+def _peeled(index: Adjacency, along: int) -> Ids:
+    order = np.empty(index.size, np.int32)
     placed = _peel_sources(index.work, index.offsets, index.neighbours, along, np.empty_like(order), order)
     return order[:placed]
+
+
+def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
+    """Every node, parents first as far as cycles allow; and each node's place in that order."""
+    if not index.sweep_order:
+        placed = _peeled(index, ARROW)
+        order = np.concatenate((placed, ids_of(~mask_of(placed, index.size))))
+        places = np.empty_like(order)
+        places[order] = np.arange(index.size)
+        index.sweep_order = order, places
+    return index.sweep_order
 
 
 def directed_cycle(edges: Edges) -> list[int]:

@@ -2,10 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable
+from itertools import islice
 from typing import Any, NamedTuple
 
 from grewrite.base.text import spelled
 from grewrite.graph.nodes import Label
+
+_NOTEBOOK_LINES = 200
 
 
 class Report(ABC):
@@ -22,8 +25,11 @@ class Report(ABC):
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
-    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text(str(self))
+    def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
+        """For notebooks."""
+        lines = list(islice(self.lines(), _NOTEBOOK_LINES + 1))
+        lines[_NOTEBOOK_LINES:] = ["... shortened; print() shows all of it"] * (len(lines) > _NOTEBOOK_LINES)
+        return {"text/plain": "\n".join(lines)}
 
 
 def names_text(labels: Iterable[Label]) -> str:

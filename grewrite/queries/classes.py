@@ -16,7 +16,7 @@ from grewrite.graph.edges import ARROW, DASHED, LINE, MARKS, MIRROR
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import directed_cycle, topological_order
-from grewrite.graph.pairs import Ids, sorted_distinct
+from grewrite.graph.pairs import Ids, mask_of, sorted_distinct
 from grewrite.graph.results import Report
 from grewrite.queries import graphs, reading, sets
 from grewrite.queries.library import builtin
@@ -57,7 +57,9 @@ def _offending_v(
     graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent"
 ) -> str | None:
     for _, firsts, seconds in run(builtin(name), graph.edge_table, [])[1].chunks():
-        proof = Prover(builtin(name), graph.edge_table, []).prove(
+        around = mask_of(graph.edge_table.adjacency.around(seconds[0]), len(graph.nodes))
+        around[seconds[0]] = True
+        proof = Prover(builtin(name), graph.edge_table.restricted(around, renumber=False), []).prove(
             edge_fact(int(firsts[0]), ARROW, int(seconds[0]))
         )
         i, k, j = (proof.binding[variable] for variable in "ikj")

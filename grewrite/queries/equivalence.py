@@ -81,9 +81,7 @@ def _suspects(edges: list[Edges]) -> Iterator[tuple[int, Ids]]:
         :1
     ].tolist():
         node, middle = divmod(key, 1 << 32)
-        yield from _in_batches(
-            node, index.neighbours[index.offsets[4 * middle] : index.offsets[4 * middle + 4]]
-        )
+        yield from _in_batches(node, index.around(middle))
     for mine, theirs in (edges, edges[::-1]):
         if mine.has(DASHED):
             for key in np.intersect1d(_keys(mine, "_discriminated", ARROW), _keys(theirs, None, ARROW))[

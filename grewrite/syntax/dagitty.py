@@ -1,12 +1,14 @@
 """dagitty's notation."""
 
-from collections.abc import Iterator, Sequence
+import itertools
+import re
+from collections.abc import Sequence
 from itertools import product
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import unquoted
-from grewrite.syntax import mistakes
+from grewrite.syntax import mistakes, plain
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.tree import Declaration, NamedEdge
 
@@ -16,39 +18,49 @@ _ROLES = {
     **dict.fromkeys(("latent", "unobserved", "l", "u"), "latent"),
     **dict.fromkeys(("selected", "s"), "selected"),
 }
+_TO_A_BRACE = (
+    r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
+)
+# Whole lines of one name or one edge, where the next line does not go on from the last.
+_PLAIN_RUN = rf"(?:\n[ \t]*+{plain.NAME}(?: *+{plain.MARK} *+{plain.NAME})?+(?= *+\n\s*+[\w\"}}]))++"
 Attribute = tuple[str, str, Span]
 
 
-def _tokens(source: Source, start: int) -> Iterator[Token]:
-    """From an opening brace to the one that closes it."""
-    depth, deepest = 0, limits.NESTING.value
-    for match in token_pattern("dagitty").finditer(source.text, start):
-        kind = str(match.lastgroup)
-        token = Token(kind, match[kind], match.start(kind), match.end())
-        if kind == "EOF":
-            raise mistakes.Unfinished("this `{` is never closed", source.span(start))
-        if kind == "STRAY":
-            raise mistakes.stray(source.span(token.start))
-        yield token
-        depth += (token.text == "{") - (token.text == "}")
-        if depth == 0:
-            return
-        if depth > deepest:
-            raise limits.NESTING.refusal(depth, "braces are nested at least", source.span(token.start))
-
-
 def closing_brace(source: Source, start: int) -> int:
-    return max(token.end for token in _tokens(source, start))
+    """Just past the brace that closes the one at `start`."""
+    depth, deepest = 0, limits.NESTING.value
+    for match in re.compile(_TO_A_BRACE).finditer(source.text, start):
+        if match[1] == '"':
+            raise mistakes.stray(source.span(match.start(1)))
+        depth += (match[1] == "{") - (match[1] == "}")
+        if depth == 0:
+            return match.end()
+        if depth > deepest:
+            raise limits.NESTING.refusal(depth, "braces are nested at least", source.span(match.start(1)))
+    raise mistakes.Unfinished("this `{` is never closed", source.span(start))
 
 
-def parse_dagitty(source: Source, start: int) -> Declaration:
-    """The graph whose opening brace is at `start`."""
-    machine = Machine("dagitty", _Builder(), source)
-    for token in _tokens(source, start):
-        typed = Token(machine.tables.literals[token.text], *token[1:]) if token.type == "MARK" else token
-        if not machine.feed(typed):
-            raise mistakes.unexpected(source, typed, [], [], machine.expected(), "dagitty")
-    machine.feed(Token(END_OF_INPUT, "", start, start))
+def parse_dagitty(braces: Span) -> Declaration:
+    source, position, end = braces
+    machine, scan = Machine("dagitty", _Builder(), source), token_pattern("dagitty").match
+    run = re.compile(_PLAIN_RUN).match if end - position >= plain.WORTHWHILE else None
+    while position < end:
+        if run and (match := run(source.text, position)) and machine.takes("PLAIN"):
+            token = Token("PLAIN", match[0], *match.span())
+        else:
+            match = scan(source.text, position)
+            assert match and match.lastgroup
+            text = match[kind := match.lastgroup]
+            token = Token(
+                machine.tables.literals[text] if kind == "MARK" else kind,
+                text,
+                match.start(kind),
+                match.end(),
+            )
+        if not machine.feed(token):
+            raise mistakes.unexpected(source, token, [], [], machine.expected(), "dagitty")
+        position = token.end
+    machine.feed(Token(END_OF_INPUT, "", end, end))
     return machine.result  # type: ignore[no-any-return]
 
 
@@ -79,7 +91,13 @@ class _Builder:
         return Declaration(span, *parts, kind=self._kind, adjusted=self._adjusted)
 
     def group(self, span: Span, *items: list[str]) -> list[str]:
-        return list(dict.fromkeys(name for item in items for name in item))
+        return list(dict.fromkeys(itertools.chain.from_iterable(items)))
+
+    def plain(self, span: Span, token: Token) -> list[str]:
+        nodes, edges = plain.plain_edges(token.text)
+        self._nodes += nodes
+        self._edges += edges
+        return nodes
 
     def setting(self, span: Span, key: Token, value: Token) -> list[str]:
         if key.text == "kind":

@@ -123,7 +123,7 @@ class _Builder:
     def dagitty(self, span: Span, braces: Token) -> Declaration:
         from grewrite.syntax.dagitty import parse_dagitty
 
-        return parse_dagitty(self._source, braces.start)
+        return parse_dagitty(Span(self._source, braces.start, braces.end))
 
     def plain(self, span: Span, _: Token) -> Declaration:
         return plain_declaration(span)

@@ -1,46 +1,58 @@
-"""Long generated models are nearly all `a -> b` and `y ~ a + b`. Runs of those skip the parser."""
+"""Long generated models are nearly all `a -> b` and `y ~ a + 0.5*b`. Runs of those skip the parser."""
 
 import re
 from functools import cache
-from itertools import chain, repeat
+from itertools import chain
 from operator import itemgetter
 
 from grewrite.base.errors import Span
 from grewrite.syntax.tree import Declaration, NamedEdge
 
-_WORTHWHILE = 2000  # characters of script; a shorter one is parsed before these patterns are compiled
-_NAME = r"[A-Za-z0-9_][A-Za-z0-9_.]*+"
-_TERM = r"[A-Za-z_][A-Za-z0-9_.]*+"
-_EDGE = rf"({_NAME}) *+(->|<->|--) *+({_NAME})"
-_FORMULA = rf"{_TERM} *+~ *+(?:1|{_TERM}(?: *+\+ *+{_TERM})*+)"
+WORTHWHILE = 2000  # characters of text; a shorter one is parsed before these patterns are compiled
+_QUOTED = r'"[^"\\\n]++"'
+NAME = rf"(?:[A-Za-z0-9_][A-Za-z0-9_.]*+|{_QUOTED})"
+MARK = r"(?:->|<->|--)"
+_TERM = rf"(?:[A-Za-z_][A-Za-z0-9_.]*+|{_QUOTED})"
+_NUMBER = r"[0-9]++(?:\.[0-9]++)?+(?:e[+-]?[0-9]++)?+"
+_WEIGHTED = rf"(?:-? *+{_NUMBER} *+\* *+)?+{_TERM}"
+_FORMULA = rf"{_TERM} *+~ *+(?:{_WEIGHTED}(?: *+(?:\+ *+|(?=- *+[0-9])){_WEIGHTED})*+|1)"
 
 
 @cache
 def _runs() -> re.Pattern[str]:
-    def run(statement: str) -> str:
-        whole = rf"{statement}(?= *+(?:[;\n]|\Z))"
-        return rf"{whole}(?:[ ;\n]++{whole})*+"
-
-    return re.compile(f"{run(_EDGE.replace('(', '(?:'))}|{run(_FORMULA)}")
+    statements = (
+        rf"{statement}(?= *+(?:[;\n]|\Z))" for statement in (rf"{NAME} *+{MARK} *+{NAME}", _FORMULA)
+    )
+    return re.compile("|".join(rf"({whole})(?:[ ;\n]++{whole})*+" for whole in statements))
 
 
 def plain_run(text: str, start: int) -> int | None:
     """Where a run of plain statements that begins at `start` ends."""
-    match = len(text) >= _WORTHWHILE and _runs().match(text, start)
+    match = len(text) >= WORTHWHILE and _runs().match(text, start)
     return match.end() if match else None
+
+
+def plain_edges(text: str) -> tuple[list[str], list[NamedEdge]]:
+    """The names and the edges of a run of edges and lone names."""
+    rows = re.findall(rf"({NAME})(?: *+({MARK}) *+({NAME}))?", text)
+    if '"' in text:
+        rows = [(a.strip('"'), mark, b.strip('"')) for a, mark, b in rows]
+    return list(filter(None, chain.from_iterable(map(itemgetter(0, 2), rows)))), list(
+        filter(itemgetter(1), rows)
+    )
 
 
 def plain_declaration(span: Span) -> Declaration:
     text = span.text
-    edges: list[NamedEdge]
-    if "~" not in text:
-        edges = re.findall(_EDGE, text)
-        return Declaration(span, list(chain.from_iterable(map(itemgetter(0, 2), edges))), edges)
-    nodes, edges = [], []
-    for line in text.replace(" ", "").replace(";", "\n").split():
-        response, _, right = line.partition("~")
-        parents = right.split("+") if right != "1" else []
-        nodes.append(response)
-        nodes += parents
-        edges += zip(parents, repeat("->"), repeat(response))
-    return Declaration(span, nodes, edges)
+    if not re.match(rf"{NAME} *+~", text):
+        return Declaration(span, *plain_edges(text))
+    nodes, edges, coefficients, response = [], list[NamedEdge](), [], ""
+    for sign, number, term, tilde in re.findall(rf"(?:(-?) *+({_NUMBER}) *+\* *+)?({_TERM})( *+~)?", text):
+        nodes.append(name := term.strip('"'))
+        if tilde:
+            response = name
+        elif number:
+            coefficients.append(((name, "->", response), float(sign + number)))
+        else:
+            edges.append((name, "->", response))
+    return Declaration(span, nodes, edges, coefficients)

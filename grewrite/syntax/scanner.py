@@ -10,7 +10,7 @@ from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.errors import Source, Span
-from grewrite.syntax import dagitty, mistakes
+from grewrite.syntax import mistakes
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.plain import plain_run
 
@@ -24,8 +24,8 @@ _NUMERIC_NAME = re.compile(r"[\w.]+")
 
 
 class Scanner:
-    def __init__(self, source: Source, builder: object, bulk: bool = True) -> None:
-        self._source, self._bulk = source, bulk
+    def __init__(self, source: Source, builder: object) -> None:
+        self._source = source
         self._machine = Machine("script", builder, source)
         self._literals = self._machine.tables.literals
         self._match = token_pattern("script").match
@@ -79,7 +79,7 @@ class Scanner:
         first = self._peek(0)
         if first.type not in mistakes.WORDS and first.text != "{":
             return False
-        if self._bulk and (end := plain_run(self._source.text, first.start)):
+        if end := plain_run(self._source.text, first.start):
             self._feed(Token("PLAIN", "", first.start, end))
             self._skip_to(end)
             return True
@@ -113,7 +113,9 @@ class Scanner:
 
     def _mark(self, token: Token) -> None:
         if token.text == "{" and self._machine.takes("DAGITTY"):
-            end = dagitty.closing_brace(self._source, token.start)
+            from grewrite.syntax.dagitty import closing_brace
+
+            end = closing_brace(self._source, token.start)
             self._feed(Token("DAGITTY", "", token.start, end))
             self._skip_to(end)
             return

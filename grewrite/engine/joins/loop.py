@@ -15,6 +15,7 @@ def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int)
     """The fact or NONE, and the slot of the hash table where it is or belongs.
 
     The first slot that is tried lies beside those of a's other facts, which are probably in the cache.
+    Those places can be crowded, so the later tries are scattered.
     """
     mixed = (a * 0x9E3779B1 + b * 0x85EBCA77 + c * 0x42B2AE3D + relation * 0x27D4EB2F) & 0xFFFFFFFF
     mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
@@ -28,7 +29,7 @@ def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int)
             and facts[fact, at.C] == c
         ):
             return fact, slot
-        slot, following = following, (following + 1) & (len(table) - 1)
+        slot, following = following, (following + (mixed | 1)) & (len(table) - 1)
 
 
 @helper

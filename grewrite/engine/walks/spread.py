@@ -16,6 +16,7 @@ from grewrite.engine.walks.shapes import Band, Growth, Phase, View
 from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, spread
 from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.edges import Adjacency
+from grewrite.graph.order import sweep_order
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
 
 _THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
@@ -60,8 +61,14 @@ def _borrowed(spare: list[Any], size: int, width: int) -> tuple[Any, ...]:
         return spare.pop()  # type: ignore[no-any-return]
     except IndexError:
         limits.MEMORY.check(8 * width * size, "the search would take")
-        order = np.empty((2, size + LANES), np.int32)
-        return np.zeros((size, width), np.int64), np.zeros(size, np.uint8), *order
+        summaries = 2 * (size // 4096 + 1)
+        nodes = np.zeros((size, width), np.int64), np.zeros(size, np.uint8), np.empty(size, np.int32)
+        return (
+            *nodes,
+            np.zeros(64 * summaries, np.int64),
+            np.zeros(summaries, np.int64),
+            np.empty(LANES, np.int32),
+        )
 
 
 class Spread:
@@ -109,13 +116,24 @@ class Spread:
         answers, blocks = [NO_IDS] * len(sizes), iter(range(len(sizes)))
         most = limits.MEMORY.value if len(sizes) > 1 else 1 << 62
 
+        order = sweep_order(index)
+
         def fill(_: int) -> None:
             spare = index.spare.setdefault(("spread", width), [])
             scratch, held = _borrowed(spare, index.size, width), 0
             found = np.empty(index.size * len(self._outputs), np.int32)
             for block in blocks:
                 lanes = ranges[block * LANES : (block + 1) * LANES]
-                arguments = (index.offsets, index.neighbours, *tables, lanes, items, *scratch, sizes[block])
+                arguments = (
+                    index.offsets,
+                    index.neighbours,
+                    *order,
+                    *tables,
+                    lanes,
+                    items,
+                    *scratch,
+                    sizes[block],
+                )
                 while (total := spread(steps, *arguments, found)) > len(found):
                     found = np.empty(4 * total, np.int32)
                 answers[block], held = found[:total].copy(), held + 16 * threads * total

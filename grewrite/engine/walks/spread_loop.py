@@ -29,10 +29,18 @@ def _touch(flags: Buffer, touched: Buffer, count: int, node: int) -> int:
     return count + 1
 
 
+@helper
+def _schedule(agenda: Buffer, summary: Buffer, key: int) -> None:
+    agenda[key >> 6] |= bit(key & 63)
+    summary[key >> 12] |= bit(key >> 6 & 63)
+
+
 @Kernel
 def spread(
     offsets: Buffer,
     neighbours: Buffer,
+    order: Buffer,
+    places: Buffer,
     phases: Buffer,
     rules: Buffer,
     literals: Buffer,
@@ -42,16 +50,21 @@ def spread(
     members: Buffer,
     flags: Buffer,
     touched: Buffer,
-    queue: Buffer,
+    agenda: Buffer,
+    summary: Buffer,
+    ends: Buffer,
     sizes: Buffer,
     found: Buffer,
 ) -> int:
     """Answer up to 64 questions. Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]].
 
+    Nodes are visited in sweeps up and down the `order`, so that questions which go the same way travel
+    together. The `agenda` has a bit for each node in the sweep up, and in its second half for the sweep down.
+
     A phase is (first rule, end of rules, whether a node in no set can match). Writes sizes[output, question]
     and gives their total; the members go to `found`, end to end, if they fit.
     """
-    questions, size, count = ranges.shape[0], len(flags), 0
+    questions, size, count, half = ranges.shape[0], len(flags), 0, 32 * len(agenda)
     every_lane = -1 if questions == LANES else ~(-1 << questions)
     for given in range(ranges.shape[1]):
         shared_start, shared_stop = 0, len(items)  # questions often share a long stretch
@@ -72,14 +85,21 @@ def spread(
                 at += 1
 
     for phase in range(len(phases)):
-        front, waiting = 0, size if phases[phase, 2] else count
+        waiting, cursor = size if phases[phase, 2] else count, 0
         for at in range(waiting):
-            queue[at] = at if phases[phase, 2] else touched[at]
-            flags[queue[at]] |= _QUEUED
-        back = waiting if waiting < size else 0
+            node = at if phases[phase, 2] else touched[at]
+            flags[node] |= _QUEUED
+            _schedule(agenda, summary, size - 1 - places[node])
         while waiting:
-            node = queue[front]
-            front = front + 1 if front + 1 < size else 0
+            while not summary[cursor]:
+                cursor = cursor + 1 if cursor + 1 < len(summary) else 0
+            word = 64 * cursor + lowest_bit(summary[cursor])
+            key = 64 * word + lowest_bit(agenda[word])
+            agenda[word] &= ~bit(key & 63)
+            if not agenda[word]:
+                summary[cursor] &= ~bit(word & 63)
+            place = size - 1 - key if key < half else key - half
+            node = order[place]
             waiting -= 1
             flags[node] &= _TOUCHED
             for rule in range(phases[phase, 0], phases[phase, 1]):
@@ -102,8 +122,12 @@ def spread(
                         count = _touch(flags, touched, count, target)
                         if not flags[target] & _QUEUED and rules[rule, FEEDS]:
                             flags[target] |= _QUEUED
-                            queue[back] = target
-                            back = back + 1 if back + 1 < size else 0
+                            upward = places[target] < place or (places[target] == place and key < half)
+                            _schedule(
+                                agenda,
+                                summary,
+                                size - 1 - places[target] if upward else half + places[target],
+                            )
                             waiting += 1
 
     total = 0
@@ -116,14 +140,14 @@ def spread(
                 sizes[output, lowest_bit(lanes)] += 1
                 lanes &= ~bit(lowest_bit(lanes))
         for question in range(questions):
-            queue[question] = min(total, len(found))
+            ends[question] = min(total, len(found))
             total += sizes[output, question]
         for at in range(count if total <= len(found) else 0):
             lanes = members[touched[at], outputs[output]]
             while lanes:
                 question = lowest_bit(lanes)
-                found[queue[question]] = touched[at]
-                queue[question] += 1
+                found[ends[question]] = touched[at]
+                ends[question] += 1
                 lanes &= ~bit(question)
     for at in range(count):
         flags[touched[at]] = 0
