@@ -40,9 +40,7 @@ def layers(n, rng):
 def lattice(n, rng):
     """Ten time series, each depending on its own past and on its neighbour's."""
     nodes = np.arange(max(0, n - 10))
-    pairs = np.stack(
-        (nodes.repeat(2), np.stack((nodes + 10, nodes // 10 * 10 + 10 + (nodes + 1) % 10), 1).ravel()), 1
-    )
+    pairs = np.stack((nodes.repeat(2), np.stack((nodes + 10, nodes // 10 * 10 + 10 + (nodes + 1) % 10), 1).ravel()), 1)
     return pairs[pairs[:, 1] < n]
 
 
@@ -62,8 +60,5 @@ class Model:
         return [self.rng.choice(self.S, 2, replace=False).tolist() for _ in range(count)]
 
     def questions(self, count, most_given=10):
-        picks = (
-            self.rng.choice(self.n, 2 + self.rng.integers(most_given + 1), replace=False)
-            for _ in range(count)
-        )
+        picks = (self.rng.choice(self.n, 2 + self.rng.integers(most_given + 1), replace=False) for _ in range(count))
         return [(a, b, given) for a, b, *given in (pick.tolist() for pick in picks)]

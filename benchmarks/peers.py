@@ -68,9 +68,7 @@ class Scipy:
         links = incidence.tocoo()
         both = sparse.coo_array((links.data, (links.row, links.col + rows)), (rows + columns,) * 2)
         count, label = connected_components(both, directed=False)
-        return sparse.csr_array(
-            (np.ones(columns, bool), (np.arange(columns), label[rows:])), (columns, count)
-        )
+        return sparse.csr_array((np.ones(columns, bool), (np.arange(columns), label[rows:])), (columns, count))
 
     def _cov_parts(self):
         free = np.concatenate((self.S, self.M))
@@ -119,11 +117,7 @@ def graph_keys(graph, kind):
     """Those of one kind of edge; an unordered pair counts both ways."""
     labels = np.array(graph.nodes)
     first, second = (labels[ends] for ends in graph.edge_table.pairs[kind].coordinates())
-    return (
-        keys(first, second)
-        if kind == 0
-        else keys(np.concatenate((first, second)), np.concatenate((second, first)))
-    )
+    return keys(first, second) if kind == 0 else keys(np.concatenate((first, second)), np.concatenate((second, first)))
 
 
 def clingo_run(facts, rules, shown):
@@ -133,9 +127,7 @@ def clingo_run(facts, rules, shown):
     """
     control = clingo.Control(["--warn=none"])
     control.add(
-        "facts",
-        [],
-        "".join(f"{name}({','.join(map(str, row))})." for name, rows in facts.items() for row in rows),
+        "facts", [], "".join(f"{name}({','.join(map(str, row))})." for name, rows in facts.items() for row in rows)
     )
     control.ground([("facts", [])])
     control.add("rules", [], rules)
@@ -145,8 +137,6 @@ def clingo_run(facts, rules, shown):
     for name in shown:
         atoms = list(control.symbolic_atoms.by_signature(name, 2))
         assert all(atom.is_fact for atom in atoms)
-        pairs = np.array([[argument.number for argument in atom.symbol.arguments] for atom in atoms]).reshape(
-            -1, 2
-        )
+        pairs = np.array([[argument.number for argument in atom.symbol.arguments] for atom in atoms]).reshape(-1, 2)
         answers.append(keys(*pairs.T))
     return seconds, answers

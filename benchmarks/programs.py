@@ -64,11 +64,7 @@ USERS = {
         "out(I,J) :- e(P,I), e(P,J). out(I,J) :- e(P,I), out(P,Q), e(Q,J).",
         0,
     ),
-    "triangles": (
-        "return on all { out: i -> k -> j, i -> j => i -> j }",
-        "out(I,J) :- e(I,K), e(K,J), e(I,J).",
-        0,
-    ),
+    "triangles": ("return on all { out: i -> k -> j, i -> j => i -> j }", "out(I,J) :- e(I,K), e(K,J), e(I,J).", 0),
     "negation": (
         """stage { start: i -> j => reach(i, j); step: reach(i, k), k -> j => reach(i, j) }
         return on all { out: reach(k, i), k -> j, not reach(i, j), not reach(j, i) => i -> j }""",

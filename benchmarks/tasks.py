@@ -53,9 +53,7 @@ def cov():
         ("cov", Model(5000), 30),
         ("cov, deep DAG", Model(3000, models.deep), 100),
     ):
-        yield compared(
-            task, m.n, target, (lambda m=m: m.graph.cov(m.S, given=m.C), edges_of(DASHED)), _cov_peers(m)
-        )
+        yield compared(task, m.n, target, (lambda m=m: m.graph.cov(m.S, given=m.C), edges_of(DASHED)), _cov_peers(m))
     m, text = Model(5000), "\n".join(gw.run("rules cov"))
     copy = gw.parse_rules(re.sub(r"\b(cov|complete)\b", r"my_\1", text))["my_cov"]
     ours = (lambda: m.graph.apply(copy, m.S, given=m.C), edges_of(DASHED))
@@ -109,14 +107,10 @@ def _separations(task, m, questions, target, ours, peer):
 
 def dsep():
     for m in map(Model, (1000, 5000, 100_000)):
-        yield _separations(
-            "one dsep, a tenth given", m, [(a, b, m.C) for a, b in m.pairs(40)], 3, None, "CIfly"
-        )
+        yield _separations("one dsep, a tenth given", m, [(a, b, m.C) for a, b in m.pairs(40)], 3, None, "CIfly")
     m = Model(1000)
     questions = m.questions(10_000)
-    yield _separations(
-        "10,000 dsep, 0 to 10 given", m, questions, 10, lambda: m.graph.dsep_many(questions), "CIfly"
-    )
+    yield _separations("10,000 dsep, 0 to 10 given", m, questions, 10, lambda: m.graph.dsep_many(questions), "CIfly")
     for m in map(Model, (10, 100)):
         yield _separations("dsep in a loop", m, m.questions(1000, 4), 4, None, "networkx")
 
@@ -133,9 +127,7 @@ def _against_clingo(task, m, target, job, rules, shown):
 
 def essential():
     for m in map(Model, (5000, 100_000)):
-        yield _against_clingo(
-            "essential", m, 15, m.graph.essential, programs.ESSENTIAL, {"arrow": ARROW, "line": LINE}
-        )
+        yield _against_clingo("essential", m, 15, m.graph.essential, programs.ESSENTIAL, {"arrow": ARROW, "line": LINE})
 
 
 def mag():
@@ -145,11 +137,7 @@ def mag():
 
 
 def user_rules():
-    shapes = {
-        "triangles": models.crowded,
-        "negation": models.deep,
-        "drop (transitive reduction)": models.deep,
-    }
+    shapes = {"triangles": models.crowded, "negation": models.deep, "drop (transitive reduction)": models.deep}
     for task, (ours, theirs, kind) in programs.USERS.items():
         m, transform = (
             Model(1000, shapes.get(task, models.random_dag)),
@@ -184,9 +172,7 @@ def analysis():
 
     theirs = lambda: [nx.find_minimal_d_separator(graph, a, b) for a, b in pairs]  # noqa: E731
     ours = lambda: [next(m.graph.separators(a, b), None) for a, b in pairs]  # noqa: E731
-    yield compared(
-        "one minimal separator", m.n, 10, (ours, minimal), {"networkx": (theirs, minimal)}, len(pairs)
-    )
+    yield compared("one minimal separator", m.n, 10, (ours, minimal), {"networkx": (theirs, minimal)}, len(pairs))
 
     small = Model(200)
     graph, every = digraph(small), list(itertools.combinations(range(small.n), 2))
@@ -197,9 +183,7 @@ def analysis():
 
 
 def _validity(m):
-    up, down, back_door = (
-        peers.cifly(m, table) for table in (peers.ANCESTORS, peers.DESCENDANTS, peers.BACK_DOOR)
-    )
+    up, down, back_door = (peers.cifly(m, table) for table in (peers.ANCESTORS, peers.DESCENDANTS, peers.BACK_DOOR))
     cases = []
     for x, _ in m.pairs(400):
         if below := m.graph.descendants(x):
@@ -235,11 +219,7 @@ def numbers():
     for query in ("cov", "reg"):
         ours = lambda query=query: graph.numeric(query, S, given=C), rounded
         yield compared(
-            f"numeric {query}, 20 given 20",
-            m.n,
-            10,
-            ours,
-            {"dense numpy": (lambda q=query: dense(q), rounded)},
+            f"numeric {query}, 20 given 20", m.n, 10, ours, {"dense numpy": (lambda q=query: dense(q), rounded)}
         )
 
     root = m.rng.standard_normal((1000, 2000))
@@ -250,18 +230,11 @@ def numbers():
         inverse = inverse + np.triu(inverse, 1).T
         slopes = linalg.blas.dgemm(1, matrix[500:, :500], inverse)
         return np.block(
-            [
-                [-inverse, slopes.T],
-                [slopes, linalg.blas.dgemm(-1, slopes, matrix[:500, 500:], 1, matrix[500:, 500:])],
-            ]
+            [[-inverse, slopes.T], [slopes, linalg.blas.dgemm(-1, slopes, matrix[:500, 500:], 1, matrix[500:, 500:])]]
         )
 
     yield compared(
-        "swp on half the indices",
-        1000,
-        0.5,
-        (lambda: gw.swp(matrix, half), rounded),
-        {"LAPACK": (by_lapack, rounded)},
+        "swp on half the indices", 1000, 0.5, (lambda: gw.swp(matrix, half), rounded), {"LAPACK": (by_lapack, rounded)}
     )
 
 
@@ -279,11 +252,7 @@ def reading():
 
         ours = lambda: gw.load(path), lambda graph: {(a, b) for a, _, b in graph.edges()}
         yield compared(
-            "read a million edges from CSV",
-            size,
-            2,
-            ours,
-            {"networkx": (by_networkx, lambda g: set(g.edges))},
+            "read a million edges from CSV", size, 2, ours, {"networkx": (by_networkx, lambda g: set(g.edges))}
         )
 
 
@@ -292,24 +261,9 @@ def start_up():
         return lambda: subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
     question = "import networkx as nx; print(nx.is_d_separator(nx.DiGraph(['XY', 'UY', 'ZX', 'UX']), 'Z', 'U', {'Y'}))"
-    ours = output(
-        str(Path(sys.executable).with_name("grewrite")), "-e", "Y ~ X + U; X ~ Z + U; dsep Z, U | Y"
-    )
+    ours = output(str(Path(sys.executable).with_name("grewrite")), "-e", "Y ~ X + U; X ~ Z + U; dsep Z, U | Y")
     theirs = {"networkx": (output(sys.executable, "-c", question), lambda text: text.lower()[:4])}
     yield compared("a fresh process", 4, 1.25, (ours, lambda text: text[:4]), theirs)
 
 
-TASKS = [
-    cov,
-    reg,
-    sparse_graphs,
-    dsep,
-    essential,
-    mag,
-    user_rules,
-    reorder,
-    analysis,
-    numbers,
-    reading,
-    start_up,
-]
+TASKS = [cov, reg, sparse_graphs, dsep, essential, mag, user_rules, reorder, analysis, numbers, reading, start_up]

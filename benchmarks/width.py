@@ -7,6 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -52,8 +53,8 @@ def queries(m):
         "instruments": lambda: g.instruments(x, y),
     }.items()
     for format in ("dag", "json", "csv", "dagitty"):
-        yield f"write {format}", lambda format=format: g.to_text(format)
-        yield f"read {format}", lambda format=format, text=g.to_text(format): gw.model(text, format)
+        yield f"write {format}", partial(g.to_text, format)
+        yield f"read {format}", partial(gw.model, g.to_text(format), format)
     with tempfile.TemporaryDirectory() as folder:
         g.save(path := Path(folder, "model.dag"))
         command = [sys.executable, "-m", "grewrite", path, "-e", f"dsep {x}, {y}; essential"]
@@ -76,8 +77,7 @@ def main():
     Policy.mode = "always"
     for n in map(int, sys.argv[1:] or (10, 1000, 100_000)):
         cases = [
-            queries(Model(n, shape, min(c, 1 - 3 / n), min(m, 1 - 3 / n), seed=7))
-            for shape, c, m in SHAPES.values()
+            queries(Model(n, shape, min(c, 1 - 3 / n), min(m, 1 - 3 / n), seed=7)) for shape, c, m in SHAPES.values()
         ]
         print(f"\n| n = {n:,} | {' | '.join(SHAPES)} |\n|---{'|---:' * len(SHAPES)}|")
         for row in zip(*cases, strict=True):

@@ -58,10 +58,6 @@ def splits(draw: st.DrawFn, graph: Graph) -> Split:
     return split
 
 
-def models_with_splits(
-    graphs: st.SearchStrategy[Graph] | None = None,
-) -> st.SearchStrategy[tuple[Graph, Split]]:
+def models_with_splits(graphs: st.SearchStrategy[Graph] | None = None) -> st.SearchStrategy[tuple[Graph, Split]]:
     """A graph, by default a DAG, with a split of its nodes."""
-    return (dags() if graphs is None else graphs).flatmap(
-        lambda graph: st.tuples(st.just(graph), splits(graph))
-    )
+    return (dags() if graphs is None else graphs).flatmap(lambda graph: st.tuples(st.just(graph), splits(graph)))

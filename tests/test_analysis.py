@@ -22,13 +22,9 @@ from tests.support.linear import generic, matrices
         pytest.param("x <- a -> m <- b -> y; x -> y; adjust x, y | m", False, id="M-bias"),
         pytest.param("x <-> m <-> y; x -> y; adjust x, y", [[]], id="M-bias, dashed"),
         pytest.param("x -> y; x <-> y; adjust x, y", [], id="an arrow and a dashed edge on one pair"),
-        pytest.param(
-            "x <- u -> z -> y <- x; latent u; adjust x, y", [["z"]], id="a latent node is not offered"
-        ),
+        pytest.param("x <- u -> z -> y <- x; latent u; adjust x, y", [["z"]], id="a latent node is not offered"),
         pytest.param("x <- u -> y <- x; latent u; adjust x, y | u", False, id="nor accepted"),
-        pytest.param(
-            "x <- {a, b} <- c -> y <- x; adjust x, y", [["c"], ["a", "b"]], id="minimal is not smallest"
-        ),
+        pytest.param("x <- {a, b} <- c -> y <- x; adjust x, y", [["c"], ["a", "b"]], id="minimal is not smallest"),
         pytest.param("x <- u -> y; latent u; optimal x, y", None, id="no optimal set"),
         pytest.param("a -> b; independences", [], id="nothing to list"),
         pytest.param("x -> y; instruments x, y", [], id="no instrument"),

@@ -38,16 +38,8 @@ def test_text_says_what_the_missing_edges_mean():
 
 
 def test_json_has_one_object_for_each_query():
-    graph, verdict, matrix, statements = objects(
-        "1 -> 2 -> 3; let S = 1; con | 2; dsep 1, 3; matrix; independences"
-    )
-    assert graph == {
-        "query": "con | 2",
-        "kind": "concentration",
-        "nodes": ["1", "3"],
-        "given": ["2"],
-        "edges": [],
-    }
+    graph, verdict, matrix, statements = objects("1 -> 2 -> 3; let S = 1; con | 2; dsep 1, 3; matrix; independences")
+    assert graph == {"query": "con | 2", "kind": "concentration", "nodes": ["1", "3"], "given": ["2"], "edges": []}
     assert verdict == {"query": "dsep 1, 3", "value": False}
     assert matrix["values"] == [[1, 0, 0], [1, 1, 0], [0, 1, 1]]
     assert statements["value"] == [{"a": ["1"], "b": ["3"], "given": ["2"]}]
@@ -59,8 +51,7 @@ def test_nothing_runs_unless_all_of_it_parses():
 
 
 @pytest.mark.parametrize(
-    ("content", "words"),
-    [(None, "no file"), (b"\x89PNG\0\0", "binary"), (b"a -> b\nGr\xf6\xdfe ~ a", "m.dag:2:3")],
+    ("content", "words"), [(None, "no file"), (b"\x89PNG\0\0", "binary"), (b"a -> b\nGr\xf6\xdfe ~ a", "m.dag:2:3")]
 )
 def test_files_that_cannot_be_read(folder, content, words):
     run = grewrite("m.dag" if content is None else folder("m.dag", content))
@@ -107,9 +98,7 @@ def test_a_graph_format_converts_a_model():
 
 
 def test_two_files_are_two_models(folder):
-    run = grewrite(
-        folder("g.csv", "from,to\na,b"), folder("h.csv", "from,to\nb,a"), "-e", "assert equivalent g, h"
-    )
+    run = grewrite(folder("g.csv", "from,to\na,b"), folder("h.csv", "from,to\nb,a"), "-e", "assert equivalent g, h")
     assert run.status == 0
     assert "`h.csv` is now the current model" in run.err
 
@@ -151,9 +140,7 @@ def test_ctrl_c_leaves_no_half_written_file(folder):
 
 def test_a_small_script_imports_none_of_the_slow_libraries():
     in_process("-e", "a -> b")  # fills the cache of parser tables
-    run = in_process(
-        "-e", "a -> b -> c; cov; mag; essential", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"}
-    )
+    run = in_process("-e", "a -> b -> c; cov; mag; essential", env={**os.environ, "PYTHONPROFILEIMPORTTIME": "1"})
     imported = {line.rpartition("|")[2].strip() for line in run.err.splitlines()}
     assert "numpy" in imported
     assert not imported & {"numba", "lark", "scipy", "prompt_toolkit", "sympy"}

@@ -31,11 +31,7 @@ def by_letter(matrix):
 def test_fits_agree_with_ggm_and_numeric_uses_them(kind):
     fit, expected = gw.model(MODELS[kind]).fit(SAMPLE), GGM[kind]
     assert (fit.deviance, fit.df) == (pytest.approx(expected["deviance"], abs=1e-8), expected["df"])
-    for covariance in (
-        fit.covariance,
-        fit.graph.numeric("cov"),
-        gw.model(fit.graph.to_text("json")).numeric("cov"),
-    ):
+    for covariance in (fit.covariance, fit.graph.numeric("cov"), gw.model(fit.graph.to_text("json")).numeric("cov")):
         assert by_letter(covariance) == pytest.approx(expected["covariance"], abs=1e-8)
     for query in ("cov", "con"):
         assert np.array_equal(fit.graph.numeric(query).values != 0, getattr(fit.graph, query)().edge_matrix())
@@ -52,9 +48,7 @@ def test_each_check_is_a_t_test_adjusted_by_holms_method():
     checks = gw.model(MODELS["dag"]).test(SAMPLE).checks
     for statement, correlation, p, _ in checks:
         design = np.column_stack([np.ones(60), FRAME[list(statement.given)]])
-        a, b = (
-            FRAME[n] - design @ np.linalg.lstsq(design, FRAME[n])[0] for n in (*statement.a, *statement.b)
-        )
+        a, b = (FRAME[n] - design @ np.linalg.lstsq(design, FRAME[n])[0] for n in (*statement.a, *statement.b))
         df = 58 - len(statement.given)
         assert correlation == pytest.approx(np.corrcoef(a, b)[0, 1])
         assert p == pytest.approx(2 * stats.t.sf(abs(correlation) * np.sqrt(df / (1 - correlation**2)), df))
@@ -97,9 +91,7 @@ HEADER, *ROWS = TEXT.splitlines()
     ids=["windows", "decimal commas", "tabs", "title", "pandas", "text column", "write.table"],
 )
 def test_data_as_people_save_them(folder, variant):
-    assert gw.model(MODELS["dag"]).fit(folder("d.csv", variant)).deviance == pytest.approx(
-        GGM["dag"]["deviance"]
-    )
+    assert gw.model(MODELS["dag"]).fit(folder("d.csv", variant)).deviance == pytest.approx(GGM["dag"]["deviance"])
 
 
 @pytest.mark.parametrize(

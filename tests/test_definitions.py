@@ -33,7 +33,4 @@ def test_results_do_not_depend_on_names_or_order(case, generator):
     renamed = gw.Graph.from_edges(generator.sample(edges, len(edges)), sorted(name.values()))
     for query in ("cov", "con", "reg", "blockcon", "summary", "ribbonless", "mag"):
         expected = edge_set((name[a], mark, name[b]) for a, mark, b in getattr(graph, query)(S, C).edges())
-        assert (
-            edge_set(getattr(renamed, query)([name[n] for n in reversed(S)], {name[n] for n in C}))
-            == expected
-        )
+        assert edge_set(getattr(renamed, query)([name[n] for n in reversed(S)], {name[n] for n in C})) == expected

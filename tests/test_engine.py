@@ -85,17 +85,13 @@ def test_a_batch_of_searches_equals_each_alone(steps, seed, mode):
     edges, _ = random_input(seed, 9, 1.3)
     generator = np.random.default_rng(seed)
     batches = [
-        SetBatch(
-            generator.permutation(9).astype(np.int32), *np.sort(generator.integers(10, size=(2, 70)), axis=0)
-        )
+        SetBatch(generator.permutation(9).astype(np.int32), *np.sort(generator.integers(10, size=(2, 70)), axis=0))
         for _ in "AB"
     ]
     with loops(mode):
         found = search(transform, edges_of(9, edges), batches)
     for question in (0, 1, 31, 62, 63, 64, 69):
-        *sets, answer = (
-            set(b.items[b.starts[question] : b.stops[question]].tolist()) for b in (*batches, found)
-        )
+        *sets, answer = (set(b.items[b.starts[question] : b.stops[question]].tolist()) for b in (*batches, found))
         assert answer == reference.run(transform, sets, 9, edges)[0]
 
 
@@ -121,9 +117,7 @@ def test_the_planner_looks_only_at_the_rules(rules, expected):
 
 
 def test_an_old_match_keeps_adding_what_a_new_one_drops():
-    transform = transform_of(
-        "transform f() { stage { keep: i -- j => i <-> j; cut: i <-> j => drop i <-> j } }"
-    )
+    transform = transform_of("transform f() { stage { keep: i -- j => i <-> j; cut: i <-> j => drop i <-> j } }")
     assert result_of(transform, [], 4, [(0, "--", 1), (2, "<->", 3)])[1] == {("--", 0, 1), ("<->", 0, 1)}
 
 

@@ -23,12 +23,7 @@ CHECKS = {
     "mixed": [properties.mixed_results],
     "equivalence": [properties.essential_graphs, properties.equivalence],
     "classes": [properties.classes],
-    "separation": [
-        properties.chain_graphs,
-        properties.separators,
-        properties.chain_separation,
-        properties.adjustment,
-    ],
+    "separation": [properties.chain_graphs, properties.separators, properties.chain_separation, properties.adjustment],
     "causal": [properties.adjustment],
 }
 # Graphs that need a rule which random small ones seldom do.
@@ -87,9 +82,7 @@ def battery(file):
             edges = [
                 (
                     a,
-                    "--"
-                    if b in context
-                    else generator.choice(["->", "<->"] if mixed and a not in context else ["->"]),
+                    "--" if b in context else generator.choice(["->", "<->"] if mixed and a not in context else ["->"]),
                     b,
                 )
                 for a, b in combinations(nodes, 2)

@@ -18,8 +18,7 @@ SIZES = [1, 2, 3, 4, pytest.param(5, marks=pytest.mark.exhaustive)]
 def labelled_dags(size):
     shapes = cases.distinct_dags(size)
     return np.unique(
-        np.concatenate([shapes[:, order][:, :, order] for order in map(list, permutations(range(size)))]),
-        axis=0,
+        np.concatenate([shapes[:, order][:, :, order] for order in map(list, permutations(range(size)))]), axis=0
     )
 
 
@@ -61,16 +60,12 @@ def test_every_shape_and_split_against_networkx(size):
         for parts in product("SCM", repeat=size):
             S, C = ([node for node in range(size) if parts[node] == part] for part in "SC")
             pairs = list(combinations(S, 2))
-            assert [e[::2] for e in graph.cov(S, C).edges()] == [
-                p for p in pairs if not holds[*p, frozenset(C)]
-            ]
+            assert [e[::2] for e in graph.cov(S, C).edges()] == [p for p in pairs if not holds[*p, frozenset(C)]]
             expected = set()
             for a, b in pairs:
                 if not any(holds[a, b, frozenset((*Z, *C))] for Z in properties.subsets(set(S) - {a, b})):
                     tails = bool(below[a] & {b, *C}), bool(below[b] & {a, *C})
-                    expected.add(
-                        (b, "->", a) if tails == (False, True) else (a, ["<->", "->", "--"][sum(tails)], b)
-                    )
+                    expected.add((b, "->", a) if tails == (False, True) else (a, ["<->", "->", "--"][sum(tails)], b))
             assert set(graph.mag(S, C).edges()) == expected
 
 
@@ -88,6 +83,4 @@ def test_chain_graphs_of_every_shape(size):
     for graph, cut in product(map(graph_of, cases.distinct_dags(size)), range(size)):
         nodes = list(graph.nodes)
         properties.chain_separation(graph, nodes[:2], [], nodes[:cut])
-        properties.chain_graphs(
-            graph, nodes[:cut] + nodes[cut + 1 :], nodes[cut : cut + cut % 2], nodes[:cut]
-        )
+        properties.chain_graphs(graph, nodes[:cut] + nodes[cut + 1 :], nodes[cut : cut + cut % 2], nodes[:cut])

@@ -127,14 +127,11 @@ def test_the_path_is_open_and_the_blockers_are_minimal(case):
         nodes, marks = found.path[::2], found.path[1::2]
         assert (nodes[0], nodes[-1], len(set(nodes))) == (a, b, len(nodes))
         steps = [
-            (v, "->", u) if mark == "<-" else (u, mark, v)
-            for (u, v), mark in zip(pairwise(nodes), marks, strict=True)
+            (v, "->", u) if mark == "<-" else (u, mark, v) for (u, v), mark in zip(pairwise(nodes), marks, strict=True)
         ]
         assert oracles.edge_set(steps) <= edges
         colliders = [
-            k
-            for k, (before, after) in zip(nodes[1:], pairwise(marks), strict=False)
-            if before[-1] + after[0] == "><"
+            k for k, (before, after) in zip(nodes[1:], pairwise(marks), strict=False) if before[-1] + after[0] == "><"
         ]
         assert all(({k} | nx.descendants(arrows, k)) & set(C) for k in colliders)
         assert not (set(nodes) - set(colliders)) & set(C)
@@ -166,10 +163,10 @@ def test_why_in_json():
 
 
 def test_why_a_users_edge_is_absent():
-    rules = "transform t(M) { stage { share: i <- k -> j, k in M => i -- j }; once { cut: i -> j, j in M => drop i -> j } }"
-    out = script(
-        rules + "; z -> p -> {a, b}; q -> {b, c}; t p; why b -- c; why z -> p; why a -- c; why a <-> b"
-    ).out
+    rules = (
+        "transform t(M) { stage { share: i <- k -> j, k in M => i -- j }; once { cut: i -> j, j in M => drop i -> j } }"
+    )
+    out = script(rules + "; z -> p -> {a, b}; q -> {b, c}; t p; why b -- c; why z -> p; why a -- c; why a <-> b").out
     for line in (
         "fails at `q in M`",
         "cut (once of t) dropped it in round 1",
@@ -207,9 +204,7 @@ def test_a_trace_lists_what_each_rule_changed(text, case):
             counts = len(added - facts) + len(grown["D"] - named["D"]), len(dropped & facts - all_added)
             expected += [(rule.name.text, *counts)] * any(counts)
     trace = gw.Graph(Nodes(range(size)), edges_of(size, edges)).trace(transform, *sets)
-    assert [
-        (c["rule"], len(c["added"]), len(c["dropped"])) for s in trace.stages for c in s["changes"]
-    ] == expected
+    assert [(c["rule"], len(c["added"]), len(c["dropped"])) for s in trace.stages for c in s["changes"]] == expected
 
 
 def test_a_trace_points_out_a_rule_that_never_fired():
@@ -230,18 +225,10 @@ FORGETFUL = "transform mine(S | C) { apply complete(all - C, {}); return on S { 
     ("rules", "claim", "nodes"),
     [
         (FORGETFUL, "against cov", 3),
-        (
-            "transform mine(S | C) { apply complete(all - S - C, C); return on S }",
-            "preserves independence",
-            4,
-        ),
+        ("transform mine(S | C) { apply complete(all - S - C, C); return on S }", "preserves independence", 4),
         ("transform mine() { stage { flip: i -> j => drop i -> j, j -> i } }", "preserves independence", 2),
         ("transform mine(Q) { once { r: i -> k -> j, k in Q => i -> j } }", "against ancestor upto 2", 4),
-        (
-            "transform mine(Q) { once { r: i in Q, j in Q => i -- j }; apply ancestor(Q) }",
-            "against ancestor",
-            2,
-        ),
+        ("transform mine(Q) { once { r: i in Q, j in Q => i -- j }; apply ancestor(Q) }", "against ancestor", 2),
     ],
 )
 def test_the_smallest_counterexample_can_be_pasted(rules, claim, nodes):
@@ -252,9 +239,7 @@ def test_the_smallest_counterexample_can_be_pasted(rules, claim, nodes):
 
 
 def test_success_counts_its_cases_and_claims_no_proof():
-    found = gw.verify(
-        gw.parse_rules("transform mine(S | C) { apply con(S, C) }")["mine"], "con", upto=3, samples=10
-    )
+    found = gw.verify(gw.parse_rules("transform mine(S | C) { apply con(S, C) }")["mine"], "con", upto=3, samples=10)
     assert (found.value, found.cases) == (True, 3 + 2 * 9 + 6 * 27 + 10)
     assert "not a proof" in str(found)
     assert json.dumps(found.data())

@@ -27,15 +27,10 @@ def dressed_graphs(draw):
     labels = draw(st.lists(NAMES, min_size=len(graph.nodes), max_size=len(graph.nodes), unique=True))
     name, number = dict(zip(graph.nodes, labels, strict=True)), st.sampled_from([0.5, -2.0, 1e-7, 1 / 3])
     edges = {
-        (name[a], mark, name[b]): draw(st.none() | number) if mark != "--" else None
-        for a, mark, b in graph.edges()
+        (name[a], mark, name[b]): draw(st.none() | number) if mark != "--" else None for a, mark, b in graph.edges()
     }
-    dressed = gw.Graph.from_edges(
-        edges, labels, variances={labels[0]: 2.5}, latent=labels[1:2], exposure=labels[2:3]
-    )
-    return dressed.with_details(
-        positions={labels[-1]: (0.25, -1.5)}, kind=draw(st.sampled_from([None, "summary"]))
-    )
+    dressed = gw.Graph.from_edges(edges, labels, variances={labels[0]: 2.5}, latent=labels[1:2], exposure=labels[2:3])
+    return dressed.with_details(positions={labels[-1]: (0.25, -1.5)}, kind=draw(st.sampled_from([None, "summary"])))
 
 
 @pytest.mark.parametrize("format", ["dag", "json", "dagitty", "dot", "csv", "tsv", "ggm", "marchetti"])
@@ -67,21 +62,13 @@ def test_a_result_keeps_its_kind_and_conditioning_set():
 def test_version_1_of_the_json_format_still_opens():
     graph = gw.load(Path(__file__).parent / "data" / "version1.json")
     assert edge_set(graph) == edge_set("X -> Y, U -> Y, X <-> U")
-    assert (graph.kind, graph.given, graph.roles) == (
-        "summary",
-        ("Z",),
-        {"latent": ("U",), "outcome": ("Y",)},
-    )
+    assert (graph.kind, graph.given, graph.roles) == ("summary", ("Z",), {"latent": ("U",), "outcome": ("Y",)})
     assert (graph.details.coefficients, graph.details.positions) == ({("X", "->", "Y"): 0.5}, {"Y": (1, 2)})
 
 
+@pytest.mark.parametrize(("name", "text", "edges", "isolated"), SAMPLES, ids=[sample[0] for sample in SAMPLES])
 @pytest.mark.parametrize(
-    ("name", "text", "edges", "isolated"), SAMPLES, ids=[sample[0] for sample in SAMPLES]
-)
-@pytest.mark.parametrize(
-    "saved",
-    [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n"],
-    ids=["plain", "windows"],
+    "saved", [lambda text: text, lambda text: "\ufeff" + text.replace("\n", "\r\n") + "\r\n"], ids=["plain", "windows"]
 )
 def test_readers(folder, name, text, edges, isolated, saved):
     with warnings.catch_warnings(action="ignore"):
@@ -95,10 +82,7 @@ def test_dagitty_keeps_roles_positions_and_coefficients():
     with pytest.warns(gw.GrewriteWarning, match="`z` as adjusted"):
         graph = gw.model(text)
     assert graph.roles == {"latent": ("u",), "selected": ("s",), "exposure": ("x 1",), "outcome": ("y",)}
-    assert (graph.details.positions, graph.details.coefficients) == (
-        {"x 1": (-1, 2)},
-        {("x 1", "->", "y"): -0.5},
-    )
+    assert (graph.details.positions, graph.details.coefficients) == ({"x 1": (-1, 2)}, {("x 1", "->", "y"): -0.5})
 
 
 def test_several_graphs_are_several_models(folder):
@@ -196,10 +180,7 @@ def test_pictures_mark_blocks_and_induced_edges(folder):
     model = "x -> y <- u -> w <- z; latent u; "
     assert script(model + 'chain mrg {x, z}, {y, w} > "p.svg"; show > "p.png"; show > "p.pdf"').status == 0
     svg = Path("p.svg").read_text()
-    assert (
-        svg.count('class="cluster"'),
-        svg.count('stroke="#c0392b" stroke-width="1.6" stroke-dasharray'),
-    ) == (2, 1)
+    assert (svg.count('class="cluster"'), svg.count('stroke="#c0392b" stroke-width="1.6" stroke-dasharray')) == (2, 1)
     assert (Path("p.png").read_bytes()[1:4], Path("p.pdf").read_bytes()[1:4]) == (b"PNG", b"PDF")
 
 

@@ -14,7 +14,7 @@ import grewrite as gw
 from grewrite.api.sessions import new_session
 from grewrite.base.files import source_of
 from grewrite.script import rendering
-from grewrite.script.session import File
+from grewrite.script.loading import File
 from tests.support.command import ROOT
 from tests.support.samples import SAMPLES
 
@@ -75,14 +75,10 @@ def survives(name, text):
 def scripts(generator):
     statements = re.split(r"\n|; (?![^{]*\})", QUERIES)
     text = mangled("\n".join(generator.choices(statements, k=3)), generator, re.findall(r"\w+", QUERIES))
-    return "m.dag", generator.choice(
-        [MODEL, MODEL, "x -> y <- z; u -> w -> x\n", "x -- z -- u; w -- y\n", ""]
-    ) + text
+    return "m.dag", generator.choice([MODEL, MODEL, "x -> y <- z; u -> w -> x\n", "x -- z -- u; w -- y\n", ""]) + text
 
 
-RULES = re.findall(
-    r"(?ms)^transform .*?^\}", "".join(path.read_text() for path in sorted(ROOT.glob("rules/*.rules")))
-)
+RULES = re.findall(r"(?ms)^transform .*?^\}", "".join(path.read_text() for path in sorted(ROOT.glob("rules/*.rules"))))
 
 
 def rules(generator):

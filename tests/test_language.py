@@ -18,11 +18,7 @@ from tests.support.oracles import edge_set
         ("Y ~ 1; W ~ X + 0; V ~ X - 1; T ~ -1 + X", "Y W X V T", "X -> W, X -> V, X -> T"),
         ("Y ~ A:B", "Y A B", "A -> Y, B -> Y"),
         ("Y ~ -0.5*X - 2*U + 0*Z + 1e-3*W", "Y X U Z W", "X -> Y, U -> Y, W -> Y"),
-        (
-            "A -> B <- C; A -> {D, E}; {D E} -> F",
-            "A B C D E F",
-            "A -> B, C -> B, A -> D, A -> E, D -> F, E -> F",
-        ),
+        ("A -> B <- C; A -> {D, E}; {D E} -> F", "A B C D E F", "A -> B, C -> B, A -> D, A -> E, D -> F, E -> F"),
         ("A <-> B; A ~~ C; A -> B; D -- E; A ~~ 2*A", "A B C D E", "A <-> B, A <-> C, A -> B, D -- E"),
         ("F =~ a + b; G =~ c; F ~~ 0*G", "F a b G c", "F -> a, F -> b, G -> c"),
         ("F =~ a; G =~ c; G ~ F", "F a G c", "F -> a, G -> c, F -> G"),
@@ -50,9 +46,7 @@ def test_models(text, nodes, edges):
 
 
 def test_numbers_and_roles_are_kept():
-    details = gw.model(
-        "latent U; Y ~ -0.5*X - 2*U; Y ~~ 3*Y; X ~~ .2*U; exposure X; position X = -1, 2.5"
-    ).details
+    details = gw.model("latent U; Y ~ -0.5*X - 2*U; Y ~~ 3*Y; X ~~ .2*U; exposure X; position X = -1, 2.5").details
     assert details.coefficients == {("X", "->", "Y"): -0.5, ("U", "->", "Y"): -2, ("U", "<->", "X"): 0.2}
     assert (details.variances, details.latent, details.exposure) == ({"Y": 3}, ("U",), ("X",))
     assert details.positions == {"X": (-1, 2.5)}
@@ -76,8 +70,7 @@ def test_sets(expression, expected):
 
 
 @pytest.mark.parametrize(
-    "question",
-    ["dsep a, c | b", "a _||_ c | b", "a_||_c|b", "a ⊥ c | b", "{a} ⫫ c, d | b", "pa(b) _||_ all - a | b"],
+    "question", ["dsep a, c | b", "a _||_ c | b", "a_||_c|b", "a ⊥ c | b", "{a} ⫫ c, d | b", "pa(b) _||_ all - a | b"]
 )
 def test_ways_to_ask_for_separation(question):
     assert gw.run(f"a -> b -> c -> d; {question}") == [True]
@@ -100,9 +93,7 @@ def test_a_lone_word_is_a_node_before_it_is_a_query():
 
 
 def test_results_as_models():
-    text = (
-        "a -> b -> c -> d; let g = cov | b; use g; dsep a, c; let h = con a, c; show h; use main; dsep a, c"
-    )
+    text = "a -> b -> c -> d; let g = cov | b; use g; dsep a, c; let h = con a, c; show h; use main; dsep a, c"
     first, second, third = gw.run(text)
     assert (first, second.given, third) == (True, ("b",), False)
 
@@ -250,8 +241,7 @@ def test_the_bulk_reader_agrees_with_the_grammar(lines):
 
 @given(
     st.lists(
-        NAMES
-        | st.sampled_from(["->", "<->", "\n", "\n", "\n", "[e]", "= 1", "{ k\nl -> m\n}", "[\npos\n='1'\n]"]),
+        NAMES | st.sampled_from(["->", "<->", "\n", "\n", "\n", "[e]", "= 1", "{ k\nl -> m\n}", "[\npos\n='1'\n]"]),
         max_size=9,
     )
 )

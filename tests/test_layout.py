@@ -5,19 +5,7 @@ import tomllib
 
 from tests.support.command import ROOT
 
-LAYERS = [
-    "base",
-    "graph",
-    "syntax",
-    "engine",
-    "queries",
-    "formats",
-    "numbers",
-    "explain",
-    "script",
-    "api",
-    "cli",
-]
+LAYERS = ["base", "graph", "syntax", "engine", "queries", "formats", "numbers", "explain", "script", "api", "cli"]
 PACKAGE = ROOT / "grewrite"
 
 
@@ -43,9 +31,7 @@ def test_the_closed_forms_share_no_code():
 def test_only_the_command_line_prints():
     for path in set(PACKAGE.rglob("*.py")) - set(PACKAGE.glob("cli/*.py")):
         names = {
-            node.id
-            for node in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
-            if isinstance(node, ast.Name)
+            node.id for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if isinstance(node, ast.Name)
         }
         assert "print" not in names, path
 

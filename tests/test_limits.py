@@ -5,6 +5,7 @@ import multiprocessing
 import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -107,14 +108,9 @@ def test_a_join_that_explodes_is_refused(rule):
     [
         "a -> b; show " + "(" * 100_000 + "a" + ")" * 100_000,
         "dag " + "{" * 100_000,
-        "transform t0() { }\n"
-        + "".join(f"transform t{n + 1}() {{ apply t{n}(); apply t{n}() }}\n" for n in range(60)),
+        "transform t0() { }\n" + "".join(f"transform t{n + 1}() {{ apply t{n}(); apply t{n}() }}\n" for n in range(60)),
         "".join(f"transform t{n}() {{ apply t{n + 1}() }}\n" for n in range(2000)) + "transform t2000() { }",
-        "{"
-        + " ".join(f"a{n}" for n in range(9000))
-        + "} -> {"
-        + " ".join(f"b{n}" for n in range(9000))
-        + "}",
+        "{" + " ".join(f"a{n}" for n in range(9000)) + "} -> {" + " ".join(f"b{n}" for n in range(9000)) + "}",
         "b ~ 1*a; simulate 99999999999",
     ],
     ids=["brackets", "dagitty", "doubling applies", "deep applies", "groups", "rows"],
@@ -163,7 +159,7 @@ def test_threads_that_share_a_graph_get_right_answers():
     def answers(start):
         given = range(start, 3000, 11)
         asked = [node for node in range(0, 3000, 7) if node not in given]
-        separations = [graph.dsep(a, b, given) for a, b in zip(asked, asked[1:], strict=False)]
+        separations = [graph.dsep(a, b, given) for a, b in pairwise(asked)]
         return (
             separations,
             graph.cov(asked, given),

@@ -59,11 +59,7 @@ def test_a_large_sweep_on_floats():
 def test_sweeps_keep_the_type_of_their_entries():
     a, b, c = sympy.symbols("a b c")
     swept = gw.swp(sympy.Matrix([[a, b], [b, c]]), [0])
-    assert (
-        (swept - sympy.Matrix([[-1 / a, b / a], [b / a, c - b**2 / a]]))
-        .applyfunc(sympy.cancel)
-        .is_zero_matrix
-    )
+    assert (swept - sympy.Matrix([[-1 / a, b / a], [b / a, c - b**2 / a]])).applyfunc(sympy.cancel).is_zero_matrix
     assert gw.swp([[Fraction(3), 1], [1, 2]], 0).tolist() == [
         [Fraction(-1, 3), Fraction(1, 3)],
         [Fraction(1, 3), Fraction(5, 3)],
@@ -93,12 +89,7 @@ def by_inversion(model, S, C):
     (s, c), sigma = positions(model, S, C), matrices(model)[1]
     slopes, joint = sigma[np.ix_(s, c)] @ inverse(sigma[np.ix_(c, c)]), inverse(sigma[np.ix_(s + c, s + c)])
     covariance = sigma[np.ix_(s, s)] - slopes @ sigma[np.ix_(c, s)]
-    return {
-        "cov": covariance,
-        "con": joint[: len(s), : len(s)],
-        "reg": slopes,
-        "blockcon": joint[: len(s), len(s) :],
-    }
+    return {"cov": covariance, "con": joint[: len(s), : len(s)], "reg": slopes, "blockcon": joint[: len(s), len(s) :]}
 
 
 @given(ADMGS)
@@ -146,9 +137,9 @@ def test_a_cancellation_is_told_from_a_small_number():
 
 
 def test_conditioning_in_an_explosive_chain_loses_no_digits():
-    assert gw.Graph.from_edges({(n, n + 1): 2 for n in range(100)}).numeric("cov", 100, 99)[
-        100, 100
-    ] == pytest.approx(1)
+    assert gw.Graph.from_edges({(n, n + 1): 2 for n in range(100)}).numeric("cov", 100, 99)[100, 100] == pytest.approx(
+        1
+    )
 
 
 @pytest.mark.parametrize(
@@ -175,9 +166,7 @@ def test_the_concentration_matrix_of_marchettis_first_model():
     assert objects("Y ~ X; symbolic reg Y | X")[0]["values"] == [["b_Y_X"]]
 
 
-@given(
-    models_with_splits(mixed_graphs(2, 4, lines=False)), st.sampled_from(["cov", "con", "reg", "blockcon"])
-)
+@given(models_with_splits(mixed_graphs(2, 4, lines=False)), st.sampled_from(["cov", "con", "reg", "blockcon"]))
 @settings(max_examples=40)
 def test_symbols_with_numbers_put_in_are_the_numbers(case, query):
     graph, (S, C, _) = case

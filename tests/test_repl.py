@@ -16,19 +16,9 @@ class Terminal:
     def __init__(self, *arguments, columns=100, **environment):
         self.screen, self.raw = pyte.Screen(columns, 300), ""
         self._stream = pyte.Stream(self.screen)
-        environment = {
-            **os.environ,
-            "TERM": "xterm",
-            "PROMPT_TOOLKIT_NO_CPR": "1",
-            "NO_COLOR": "",
-            **environment,
-        }
+        environment = {**os.environ, "TERM": "xterm", "PROMPT_TOOLKIT_NO_CPR": "1", "NO_COLOR": "", **environment}
         self.child = pexpect.spawn(
-            COMMAND[0],
-            [*COMMAND[1:], *arguments],
-            env=environment,
-            encoding="utf-8",
-            dimensions=(300, columns),
+            COMMAND[0], [*COMMAND[1:], *arguments], env=environment, encoding="utf-8", dimensions=(300, columns)
         )
         self.wait_for(r"grewrite>$")
 

@@ -43,7 +43,7 @@ class AnalysisMethods(StructureMethods):
         return independences(self, which)
 
     def separators(self, a: Labels, b: Labels, given: Labels | None = None) -> Iterator[NodeSet]:
-        """Each minimal set of observed nodes that, with `given`, separates `a` from `b`. Lazy, with polynomial delay."""
+        """Each minimal set of observed nodes that, with `given`, separates `a` from `b`; lazily."""
         return separators(self, self._ids(a), self._ids(b), self._ids(given))
 
     def _effect(self, query: str, X: Labels | None, Y: Labels | None) -> Effect:
@@ -76,9 +76,7 @@ class AnalysisMethods(StructureMethods):
         """The verdict of `dsep`, with an open `path` or the `blockers`."""
         return paths.why_separated(self, self._ids(a), self._ids(b), self._ids(given))
 
-    def why_adjust(
-        self, X: Labels | None = None, Y: Labels | None = None, given: Labels | None = None
-    ) -> Explanation:
+    def why_adjust(self, X: Labels | None = None, Y: Labels | None = None, given: Labels | None = None) -> Explanation:
         """Whether `given` is valid for adjustment, with the forbidden node or the open `path`."""
         return paths.why_adjust(self._effect("adjust", X, Y), self._ids(given))
 

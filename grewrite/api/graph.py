@@ -63,18 +63,14 @@ class Graph(NumberMethods):
         return builder.build(cls)
 
     @classmethod
-    def from_matrix(
-        cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False
-    ) -> Self:
+    def from_matrix(cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False) -> Self:
         """From an adjacency matrix in either of ggm's codings, or of coefficients if `weights`. Rows are causes."""
         try:
             values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
         except (TypeError, ValueError):
             raise GrewriteError("an adjacency matrix holds numbers") from None
         labels = list(
-            label_list(
-                nodes if nodes is not None else getattr(matrix, "columns", range(len(np.atleast_1d(values))))
-            )
+            label_list(nodes if nodes is not None else getattr(matrix, "columns", range(len(np.atleast_1d(values)))))
         )
         if values.shape != (len(labels), len(labels)):
             raise GrewriteError(f"a matrix of shape {values.shape} does not fit {len(labels)} nodes")

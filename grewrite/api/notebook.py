@@ -7,7 +7,7 @@ from grewrite.api.sessions import new_session, text_source
 from grewrite.base.errors import GrewriteError
 from grewrite.graph.results import Report
 from grewrite.script import rendering
-from grewrite.script.session import File
+from grewrite.script.loading import File
 
 
 def load_ipython_extension(shell: Any) -> None:
@@ -23,9 +23,7 @@ def load_ipython_extension(shell: Any) -> None:
         session, name = new_session(Graph), line.strip()
         try:
             file = File(text_source(cell), is_on_disk=False)
-            defines = not file.statements or any(
-                isinstance(s, tree.Declaration | tree.Load) for s in file.statements
-            )
+            defines = not file.statements or any(isinstance(s, tree.Declaration | tree.Load) for s in file.statements)
             if isinstance(shell.user_ns.get(name), Graph) and not defines:
                 session.workspace.models["main"] = Model(shell.user_ns[name])
             answers = list(session.run_file(file))

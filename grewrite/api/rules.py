@@ -40,18 +40,12 @@ def parse_rules(text: str) -> Rules:
 
 
 def transform_named(transform: Transform | str) -> Transform:
-    return (
-        transform
-        if isinstance(transform, Transform)
-        else Rules(PUBLIC)[table.ALIASES.get(transform, transform)]
-    )
+    return transform if isinstance(transform, Transform) else Rules(PUBLIC)[table.ALIASES.get(transform, transform)]
 
 
 def plan(transform: Transform | str) -> PlanReport:
     """The operator that each stage gets, and the rules that prevent a walk."""
-    return PlanReport(
-        (isinstance(transform, str) and transforms_behind(transform)) or [transform_named(transform)]
-    )
+    return PlanReport((isinstance(transform, str) and transforms_behind(transform)) or [transform_named(transform)])
 
 
 def verify(

@@ -5,7 +5,7 @@ from typing import Any, cast
 from grewrite.api.graph import Graph
 from grewrite.api.sessions import new_session, results_of, text_source
 from grewrite.base.files import FilePath, read_source
-from grewrite.script.session import File
+from grewrite.script.loading import File
 from grewrite.script.workspace import Workspace
 
 
@@ -31,9 +31,7 @@ def load_all(path: FilePath, format: str | None = None) -> dict[str, Graph]:
     """Every model in a file, by name."""
     file = File(read_source(path), format)
     models = _defined_by(file).models
-    wanted = (
-        name for name, found in models.items() if not found.is_empty and (file.statements or name != "main")
-    )
+    wanted = (name for name, found in models.items() if not found.is_empty and (file.statements or name != "main"))
     return {name: cast(Graph, models[name].graph(Graph)) for name in wanted}
 
 

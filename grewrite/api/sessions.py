@@ -6,7 +6,8 @@ from typing import Any
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source
 from grewrite.base.files import source_of
 from grewrite.graph.mixed import MixedGraph
-from grewrite.script.session import File, Mode, Session
+from grewrite.script.loading import File
+from grewrite.script.session import Mode, Session
 
 
 def warn(warning: GrewriteWarning) -> None:
@@ -19,9 +20,7 @@ def new_session(graph_type: type[MixedGraph], mode: Mode = "run") -> Session:
 
 def text_source(text: str) -> Source:
     if not isinstance(text, str):
-        raise GrewriteError(
-            f"expected text, not {type(text).__name__}", help="`load` and `load_rules` read files"
-        )
+        raise GrewriteError(f"expected text, not {type(text).__name__}", help="`load` and `load_rules` read files")
     return source_of("<text>", text)
 
 

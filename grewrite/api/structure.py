@@ -21,12 +21,8 @@ class StructureMethods(MixedGraph):
     def _ids(self, labels: Labels | None) -> Ids:
         return self.node_table.ids(labels)
 
-    def _arguments(
-        self, asked: Iterable[Labels | None], given: Labels | None
-    ) -> tuple[list[Ids], Ids | None]:
-        return [
-            self._ids(nodes) for nodes in asked if nodes is not None
-        ], None if given is None else self._ids(given)
+    def _arguments(self, asked: Iterable[Labels | None], given: Labels | None) -> tuple[list[Ids], Ids | None]:
+        return [self._ids(nodes) for nodes in asked if nodes is not None], None if given is None else self._ids(given)
 
     def _induced(self, query: str, nodes: Labels | None = None, given: Labels | None = None) -> Self:
         return graphs.induced(self, query, *self._arguments([nodes], given))
@@ -48,7 +44,7 @@ class StructureMethods(MixedGraph):
         return self._induced("con", S, given)
 
     def reg(self, S: Labels | None = None, given: Labels | None = None) -> Self:
-        """The regression graph: j -> i, from `given` into S, unless they are independent given the other given nodes."""
+        """The regression graph: j -> i, from `given` into S, unless they are independent given the rest of `given`."""
         return self._induced("reg", S, given)
 
     def blockcon(self, S: Labels | None = None, given: Labels | None = None) -> Self:
@@ -105,9 +101,7 @@ class StructureMethods(MixedGraph):
         """The DAG that is induced in this order, past first."""
         return chains.reorder(self, self._ids(order), self._ids(given))
 
-    def chain(
-        self, kind: Literal["lwf", "amp", "mrg"], blocks: Iterable[Labels], given: Labels | None = None
-    ) -> Self:
+    def chain(self, kind: Literal["lwf", "amp", "mrg"], blocks: Iterable[Labels], given: Labels | None = None) -> Self:
         """The chain graph that is induced on these blocks, past first."""
         blocks = [blocks] if isinstance(blocks, str) else blocks
         return chains.chain(self, kind, list(map(self._ids, blocks)), self._ids(given))

@@ -27,9 +27,7 @@ def cell_for(label: object) -> str:
     return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in SEPARATORS + '"') else name
 
 
-def table_lines(
-    header: Sequence[object], rows: Iterable[Iterable[str]], separator: str = ","
-) -> Iterator[str]:
+def table_lines(header: Sequence[object], rows: Iterable[Iterable[str]], separator: str = ",") -> Iterator[str]:
     yield separator.join(map(cell_for, header)) + "\n"
     for row in rows:
         yield separator.join(row) + "\n"

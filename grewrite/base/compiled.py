@@ -105,9 +105,7 @@ def _interrupts_deferred() -> Iterator[None]:
     """Ctrl-C in the middle of importing or compiling would leave numba broken for the rest of the process."""
     import signal
 
-    if threading.current_thread() is not threading.main_thread() or not callable(
-        signal.getsignal(signal.SIGINT)
-    ):
+    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
         yield
         return
     heard: list[int] = []

@@ -81,6 +81,13 @@ def reason(error: Exception) -> str:
     return (getattr(error, "strerror", None) or str(error)).lower()
 
 
+def package_folder(name: str) -> str:
+    """`grammar` and `rules` lie inside the package once it is installed, and beside it in a clone."""
+    package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
+    inside = os.path.join(package, name)
+    return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
+
+
 def cache_folder() -> str:
     """Where parser tables and compiled loops are kept. It may be missing or read-only."""
     if chosen := os.environ.get("GREWRITE_CACHE_DIR"):

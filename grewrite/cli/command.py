@@ -13,7 +13,8 @@ from grewrite.cli.console import FAILED, Console
 from grewrite.formats.table import WRITABLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.script.answers import Answer
-from grewrite.script.session import File, Session
+from grewrite.script.loading import File
+from grewrite.script.session import Session
 
 _EXAMPLES = """examples:
   grewrite                               the REPL, where `help` lists the queries
@@ -33,22 +34,9 @@ def _parser() -> argparse.ArgumentParser:
     )
     add, formats = parser.add_argument, ["text", *WRITABLE]
     add("files", nargs="*", metavar="FILE", help="scripts, rules and models, in order; - is standard input")
-    add(
-        "-e",
-        action="append",
-        default=[],
-        metavar="TEXT",
-        dest="texts",
-        help="statements to run after the files",
-    )
+    add("-e", action="append", default=[], metavar="TEXT", dest="texts", help="statements to run after the files")
     add("-i", action="store_true", dest="stay", help="then stay in the REPL")
-    add(
-        "--format",
-        choices=formats,
-        default="text",
-        metavar="FORMAT",
-        help=f"of the results: {', '.join(formats)}",
-    )
+    add("--format", choices=formats, default="text", metavar="FORMAT", help=f"of the results: {', '.join(formats)}")
     add("--check", action="store_true", help="report mistakes, and run no query")
     add("--version", action="version", version=f"grewrite {grewrite.__version__}")
     return parser

@@ -33,9 +33,7 @@ class Console:
 
             self._meter = Meter()
         if hasattr(sys.stdout, "reconfigure"):
-            sys.stdout.reconfigure(
-                encoding=None if is_terminal(sys.stdout) else "utf-8", errors="backslashreplace"
-            )
+            sys.stdout.reconfigure(encoding=None if is_terminal(sys.stdout) else "utf-8", errors="backslashreplace")
 
     def progress(self, done: int, total: int) -> None:
         if self._meter:
@@ -94,9 +92,7 @@ class Console:
                 if isinstance(piece, bytes) and is_terminal(sys.stdout):
                     raise GrewriteError(f"{self.format} is not text", help="redirect the output to a file")
                 with self._meter.hidden() if self._meter and is_terminal(sys.stdout) else nullcontext():
-                    sys.stdout.buffer.write(piece) if isinstance(piece, bytes) else sys.stdout.write(
-                        gap + piece
-                    )
+                    sys.stdout.buffer.write(piece) if isinstance(piece, bytes) else sys.stdout.write(gap + piece)
                 gap, self.shown, self._last_was_long = "", True, is_long
             sys.stdout.flush()
         except BrokenPipeError:
@@ -109,11 +105,7 @@ def _as_our_error(error: Exception) -> GrewriteError:
     if isinstance(error, GrewriteError):
         return error
     if isinstance(error, MemoryError):
-        return GrewriteError(
-            "the machine ran out of memory", help="set GREWRITE_MAX_MEMORY_MB to what it has free"
-        )
+        return GrewriteError("the machine ran out of memory", help="set GREWRITE_MAX_MEMORY_MB to what it has free")
     if isinstance(error, RecursionError):
         return GrewriteError("the input is nested more deeply than Python allows")
-    return GrewriteError(
-        f"a fault in grewrite: {error!r}", help="please report it; GREWRITE_DEBUG=1 shows where"
-    )
+    return GrewriteError(f"a fault in grewrite: {error!r}", help="please report it; GREWRITE_DEBUG=1 shows where")

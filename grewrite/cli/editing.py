@@ -61,16 +61,10 @@ class Completions(Completer):
             yield from ("lwf", "amp", "mrg")
         else:
             if re.search(_BEFORE_A_QUERY, before):
-                yield from (
-                    *workspace.transforms,
-                    *sorted(table.reserved()),
-                    *self._commands * (not before.strip()),
-                )
+                yield from (*workspace.transforms, *sorted(table.reserved()), *self._commands * (not before.strip()))
             yield from map(spelled, workspace.sets)
             try:
-                yield from map(
-                    spelled, workspace.models[workspace.current].graph(workspace.graph_type, False).nodes
-                )
+                yield from map(spelled, workspace.models[workspace.current].graph(workspace.graph_type, False).nodes)
             except (GrewriteError, Unknowable):
                 return
 

@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator, Sequence
 
-from grewrite.script.session import File
+from grewrite.script.loading import File
 from grewrite.syntax import tree
 from grewrite.syntax.parser import path_text
 

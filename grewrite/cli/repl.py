@@ -21,7 +21,8 @@ from grewrite.cli.console import ERROR, FINE, Console, wants_colour
 from grewrite.cli.editing import STYLE, Completions, Highlighter
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.helping import Help
-from grewrite.script.session import File, Session
+from grewrite.script.loading import File
+from grewrite.script.session import Session
 from grewrite.script.workspace import Workspace
 from grewrite.syntax.mistakes import Unfinished
 from grewrite.syntax.parser import parse
@@ -76,16 +77,12 @@ class Repl:
             style=STYLE,
             color_depth=None if coloured else ColorDepth.MONOCHROME,
         )
-        self._console.say(
-            f"grewrite {grewrite.__version__}. Type a model such as Y ~ X + U, or help. Ctrl-D leaves."
-        )
+        self._console.say(f"grewrite {grewrite.__version__}. Type a model such as Y ~ X + U, or help. Ctrl-D leaves.")
         while not self._leaving:
             current = self._session.workspace.current
             try:
                 self._take(
-                    prompt.prompt(
-                        "grewrite> " if current == "main" else f"grewrite:{printable(current)[:20]}> "
-                    )
+                    prompt.prompt("grewrite> " if current == "main" else f"grewrite:{printable(current)[:20]}> ")
                 )
             except KeyboardInterrupt:
                 continue

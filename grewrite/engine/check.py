@@ -2,8 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grewrite.base import limits
-from grewrite.base.errors import GrewriteError, GrewriteWarning, code, did_you_mean, listed
+from grewrite.base.errors import GrewriteError, GrewriteWarning, LimitError, code, did_you_mean, listed
 from grewrite.base.text import counted
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
@@ -12,9 +11,7 @@ MOST_PLACES = 3
 MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
 
 
-def check(
-    definition: Definition, others: Mapping[str, Definition], names: Sequence[str]
-) -> list[GrewriteWarning]:
+def check(definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> list[GrewriteWarning]:
     """Raise the first mistake, or give the warnings. `others` is what it applies, `names` all that it might."""
     return _Checker(definition, others, names).run()
 
@@ -40,9 +37,7 @@ def signature(definition: Definition) -> str:
 
 
 class _Checker:
-    def __init__(
-        self, definition: Definition, others: Mapping[str, Definition], names: Sequence[str]
-    ) -> None:
+    def __init__(self, definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> None:
         self._definition, self._others, self._names = definition, others, names
         self._parameters: list[str] = []
         self._lets: list[str] = []
@@ -113,9 +108,7 @@ class _Checker:
         name = step.name
         if name.text not in self._others:
             public = [other for other in self._names if not other.startswith("_")]
-            raise GrewriteError(
-                f"there is no transform {code(name.text)}", name.span, did_you_mean(name.text, public)
-            )
+            raise GrewriteError(f"there is no transform {code(name.text)}", name.span, did_you_mean(name.text, public))
         applied = self._others[name.text]
         wanted = len(applied.parameters) + len(applied.given)
         if len(step.arguments) != wanted:
@@ -125,9 +118,7 @@ class _Checker:
                 f"it is defined as `{signature(applied)}`; write `{{}}` for an empty set",
             )
         if any(isinstance(inner, tree.Return) and inner.as_set for inner in applied.steps):
-            raise GrewriteError(
-                f"{code(name.text)} returns nodes, so it cannot be applied to a graph", name.span
-            )
+            raise GrewriteError(f"{code(name.text)} returns nodes, so it cannot be applied to a graph", name.span)
         for argument in step.arguments:
             self._set(argument)
 
@@ -135,20 +126,16 @@ class _Checker:
         known = [*self._parameters, *self._lets]
         for part in parts_of(expression):
             if isinstance(part, Name) and not part.is_all and part.text not in known:
-                advice = (
-                    did_you_mean(part.text, [*known, "all"]) or "make it a parameter, or define it with `let`"
-                )
+                advice = did_you_mean(part.text, [*known, "all"]) or "make it a parameter, or define it with `let`"
                 raise GrewriteError(f"there is no set {code(part.text)} here", part.span, advice)
             if isinstance(part, tree.Relatives) and in_rule:
                 raise GrewriteError(
-                    "a rule can use named sets only",
-                    part.span,
-                    f"put `let L = {part.span.text}` before the stage",
+                    "a rule can use named sets only", part.span, f"put `let L = {part.span.text}` before the stage"
                 )
 
     def _rule(self, rule: tree.Rule) -> None:
         if len(rule.body) + len(rule.head) > MOST_CONDITIONS:
-            raise limits.LimitError(
+            raise LimitError(
                 f"a rule can have {MOST_CONDITIONS} conditions and effects at most",
                 rule.name.span,
                 "split it with a relation",
@@ -172,9 +159,7 @@ class _Checker:
         elif isinstance(atom.subject, str):
             if "*" in atom.subject:
                 raise GrewriteError(
-                    f"a head cannot use `{atom.subject}`",
-                    atom.span,
-                    "say which edge: `->`, `<-`, `<->` or `--`",
+                    f"a head cannot use `{atom.subject}`", atom.span, "say which edge: `->`, `<-`, `<->` or `--`"
                 )
         elif not atom.positive:
             raise GrewriteError("sets only grow, so `drop` cannot remove a node", atom.span, "use a relation")
@@ -216,6 +201,5 @@ def _require_bound(terms: Sequence[Name], bound: Collection[str], rule: tree.Rul
             raise GrewriteError(
                 f"the variable {code(term.text)} is not bound in rule {code(rule.name.text)}",
                 term.span,
-                did_you_mean(term.text, bound)
-                or (f"the rule binds {listed(bound)}: {general}" if bound else general),
+                did_you_mean(term.text, bound) or (f"the rule binds {listed(bound)}: {general}" if bound else general),
             )

@@ -78,10 +78,7 @@ def simplified(sets: tuple[str, ...], table: int) -> Formula:
     for bit in reversed(range(len(sets))):
         without = [c for c in range(1 << len(sets)) if not c >> bit & 1]
         if all(table >> c & 1 == table >> (c | 1 << bit) & 1 for c in without):
-            sets, table = (
-                sets[:bit] + sets[bit + 1 :],
-                sum((table >> c & 1) << at for at, c in enumerate(without)),
-            )
+            sets, table = (sets[:bit] + sets[bit + 1 :], sum((table >> c & 1) << at for at, c in enumerate(without)))
     return Formula(sets, table)
 
 
@@ -115,7 +112,5 @@ def _combine(a: Formula, b: Formula, operator: Callable[[int, int], int]) -> For
 @lru_cache(4096)
 def _widened(formula: Formula, sets: tuple[str, ...]) -> int:
     places = [sets.index(name) for name in formula.sets]
-    own_classes = (
-        sum((c >> place & 1) << b for b, place in enumerate(places)) for c in range(1 << len(sets))
-    )
+    own_classes = (sum((c >> place & 1) << b for b, place in enumerate(places)) for c in range(1 << len(sets)))
     return sum((formula.table >> own & 1) << c for c, own in enumerate(own_classes))

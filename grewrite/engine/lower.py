@@ -113,14 +113,10 @@ class _Lowering:
                 body.append(self._atom(atom, reading))
         if self.alive != EVERYTHING:
             # Sets and relations may still mention nodes that an applied transform left out.
-            on_edges = {
-                term for atom in body if isinstance(atom, Edge) and atom.positive for term in atom.terms
-            }
+            on_edges = {term for atom in body if isinstance(atom, Edge) and atom.positive for term in atom.terms}
             loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in on_edges)
             body += [Member(self.alive, (term,), rule.name.span) for term in loose]
-        return Rule(
-            rule.name.text, tuple(body), tuple(self._atom(atom, writing) for atom in rule.head), rule.span
-        )
+        return Rule(rule.name.text, tuple(body), tuple(self._atom(atom, writing) for atom in rule.head), rule.span)
 
     def _atom(self, atom: tree.Atom, scope: _Scope) -> Effect:
         terms = tuple(term.text for term in atom.terms)
@@ -146,9 +142,7 @@ class _Lowering:
             result = self._combine(result, combine, ~other if operator == "-" else other, expression.span)
         return result
 
-    def _combine(
-        self, a: Formula, combine: Callable[[Formula, Formula], Formula], b: Formula, span: Span
-    ) -> Formula:
+    def _combine(self, a: Formula, combine: Callable[[Formula, Formula], Formula], b: Formula, span: Span) -> Formula:
         if len(sets_in((a, b))) > WIDEST:
             if any(len(side.sets) > 1 and self._growing.intersection(side.sets) for side in (a, b)):
                 raise LimitError(

@@ -133,23 +133,15 @@ class _Planner:
         self._only_sets = False
         nodes, stage = keep
         picks = _whole(nodes) if stage is None else self._shaped(shapes.picks_of, stage)
-        if picks is not None and (self._viewed or (stage and not self._joined)):
-            if len({*self._view.sets(pick.band for pick in picks), *nodes.sets}) <= WIDEST:
-                picks = [
-                    p._replace(band=Band(p.band.first & nodes, p.band.letters, p.band.last & nodes))
-                    for p in picks
-                ]
-                self._store_view(picks, nodes, last)
-                self._choices += [Choice(stage, "walk")] if stage else []
-                return
+        fits = picks is not None and len({*self._view.sets(pick.band for pick in picks), *nodes.sets}) <= WIDEST
+        if picks is not None and fits and (self._viewed or (stage and not self._joined)):
+            self._store_view([pick._replace(band=pick.band.within(nodes)) for pick in picks], nodes, last)
+            self._choices += [Choice(stage, "walk")] if stage else []
+            return
         self._flush_view()
         if stage:
             self._joined.append(stage)
-            reason = (
-                "follows joins, so it shares their index"
-                if picks is not None
-                else "is not one edge to one edge"
-            )
+            reason = "follows joins, so it shares their index" if fits else "is not one edge to one edge"
             self._choices.append(Choice(stage, "joins", [Misfit(reason)]))
         self._flush_joins(into_new_graph=stage is not None)
         self._operations.append(Restrict(nodes, last))

@@ -50,9 +50,7 @@ def definitions_in(source: Source) -> list[tree.Definition]:
     for statement in parse(source):
         if not isinstance(statement, tree.Definition):
             raise GrewriteError(
-                "a rule file holds only transforms",
-                statement.span,
-                "put models and queries in a `.dag` script",
+                "a rule file holds only transforms", statement.span, "put models and queries in a `.dag` script"
             )
         definitions.append(statement)
     return definitions
@@ -67,15 +65,11 @@ def link(
         name = definition.name
         if name.text in reserved:
             raise GrewriteError(
-                f"{code(name.text)} is built in, and cannot be redefined",
-                name.span,
-                f"call yours `my_{name.text}`",
+                f"{code(name.text)} is built in, and cannot be redefined", name.span, f"call yours `my_{name.text}`"
             )
         if name.text in own:
             first = own[name.text].name.span
-            raise GrewriteError(
-                f"{code(name.text)} is defined twice", name.span, f"the first is on line {first.line}"
-            )
+            raise GrewriteError(f"{code(name.text)} is defined twice", name.span, f"the first is on line {first.line}")
         own[name.text] = definition
     linked: dict[str, Transform] = {}
 
@@ -91,9 +85,7 @@ def link(
             applied = [step.name for step in definition.steps if isinstance(step, tree.Application)]
             known = [other for other in applied if other.text in own or other.text in outer]
             applies = {other.text: resolve(other, [*callers, name.text]).linked for other in known}
-            warnings = check(
-                definition, {n: other.definition for n, other in applies.items()}, [*own, *outer]
-            )
+            warnings = check(definition, {n: other.definition for n, other in applies.items()}, [*own, *outer])
             linked[name.text] = Transform(Linked(definition, applies), warnings)
         return linked[name.text]
 

@@ -24,7 +24,7 @@ class Cases(NamedTuple):
 
     @property
     def size(self) -> int:
-        return self.arrows.shape[1]  # type: ignore[no-any-return]
+        return self.arrows.shape[1]
 
     def part(self, start: int, stop: int) -> "Cases":
         return Cases(self.arrows[start:stop], self.sets[start:stop])
@@ -63,9 +63,7 @@ def memberships(transform: Transform) -> Mask:
     """[choice, parameter]: a node is in any of the sets before the bar, or else in the one after it."""
     asked, given = len(transform.definition.parameters), len(transform.definition.given)
     rows = [[*row, *[False] * given] for row in product((False, True), repeat=asked)]
-    return np.array(rows + [[False] * asked + [True]] * given, np.bool_).reshape(
-        len(rows) + given, asked + given
-    )
+    return np.array(rows + [[False] * asked + [True]] * given, np.bool_).reshape(len(rows) + given, asked + given)
 
 
 def every_case(size: int, choices: Mask) -> Cases:
@@ -109,8 +107,7 @@ def results_of(transform: Transform, cases: Cases) -> Results:
     masks = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)]
     kept, edges = run(transform, side_by_side(cases.arrows[:, None]), masks)
     found = Results(
-        np.zeros((cases.count, size), np.bool_),
-        np.zeros((cases.count, len(EDGE_KINDS), size, size), np.bool_),
+        np.zeros((cases.count, size), np.bool_), np.zeros((cases.count, len(EDGE_KINDS), size, size), np.bool_)
     )
     found.nodes.reshape(-1)[kept] = True
     for kind, first, second in edges.chunks() if transform.program.result_set is None else ():

@@ -35,14 +35,12 @@ def node_name(node: int) -> str:
 
 
 def _braced(nodes: Mask) -> str:
-    return "{" + ", ".join(map(node_name, nodes.nonzero()[0])) + "}"
+    return "{" + ", ".join(map(node_name, nodes.nonzero()[0].tolist())) + "}"
 
 
 def call_text(transform: Transform, case: Cases) -> str:
     sets, asked = list(map(_braced, case.sets[0])), len(transform.definition.parameters)
-    return " ".join(
-        [transform.name, ", ".join(sets[:asked]), *(f"| {given}" for given in sets[asked:])]
-    ).strip()
+    return " ".join([transform.name, ", ".join(sets[:asked]), *(f"| {given}" for given in sets[asked:])]).strip()
 
 
 def _ancestral(E: Mask, S: Mask) -> Mask:
@@ -91,9 +89,7 @@ class Agreement:
 
     def broken(self, cases: Cases) -> Mask:
         found, expected = self._both(cases)
-        return (found.nodes != expected.nodes).any(axis=1) | (found.edges != expected.edges).any(
-            axis=(1, 2, 3)
-        )  # type: ignore[no-any-return]
+        return (found.nodes != expected.nodes).any(axis=1) | (found.edges != expected.edges).any(axis=(1, 2, 3))
 
     def script(self, case: Cases) -> list[str]:
         lines, both = [], self._both(case)
@@ -147,9 +143,7 @@ class Preservation:
         def separated(edges: Mask, kind: str | None, given: Mask) -> Mask:
             graph = MixedGraph(Nodes(range(cases.count * size)), side_by_side(edges), Details(kind))
             owner, node = given.nonzero()
-            members = SetBatch.end_to_end(
-                (offsets[owner] + node).astype(np.int32), given.sum(axis=1, dtype=np.int32)
-            )
+            members = SetBatch.end_to_end((offsets[owner] + node).astype(np.int32), given.sum(axis=1, dtype=np.int32))
             return separated_many(graph, [*(SetBatch.each(offsets + end) for end in ends.T), members])
 
         kept = given & found.nodes[case]
@@ -169,7 +163,9 @@ class Preservation:
     def script(self, case: Cases) -> list[str]:
         verdicts = self._verdicts(case)
         at = int((verdicts.in_model != verdicts.in_result).argmax())
-        question = f"assert {'' if verdicts.in_model[at] else 'not '}dsep {', '.join(map(node_name, verdicts.ends[at]))}"
+        question = (
+            f"assert {'' if verdicts.in_model[at] else 'not '}dsep {', '.join(map(node_name, verdicts.ends[at]))}"
+        )
         kind = kind_named(self.transform.kind or "mixed")
         return [
             f"{question} | {_braced(verdicts.given[at])}",

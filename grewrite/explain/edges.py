@@ -40,15 +40,11 @@ def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
         return _present(result, model, fact, f"true: {edge} is in the {title}", recipe, statement)
     if statement and not between:
         labels, reason = paths.blockers(model, *_in_model(model, statement))
-        return Explanation(
-            False, absent, [f"that means {statement}", reason], independence=statement, blockers=labels
-        )
+        return Explanation(False, absent, [f"that means {statement}", reason], independence=statement, blockers=labels)
     reasons = [f"the pair is joined by {edge_text((a, MARKS[other], b))}" for other in between]
     if recipe and (own or not between):
         found = rounds.obstacles(recipe.transform, model.edge_table, recipe.sets, fact)
-        reasons += [_obstacle_text(obstacle, model) for obstacle in found] or [
-            "no rule has such an edge in its head"
-        ]
+        reasons += [_obstacle_text(obstacle, model) for obstacle in found] or ["no rule has such an edge in its head"]
     return Explanation(False, absent, reasons)
 
 
@@ -80,9 +76,7 @@ def _present(
         chosen = (model.node_table.ids([label for label in part if label in index]) for part in parts)
         recipe = Recipe(builtin(name), [mask_of(nodes, len(index)) for nodes in chosen])
     if not recipe and fact.key not in _letters_between(model, *ends):
-        return Explanation(
-            True, headline, ["`extend` chose this direction for a line; others may do as well"]
-        )
+        return Explanation(True, headline, ["`extend` chose this direction for a line; others may do as well"])
 
     def prove() -> Proof:
         prover = recipe and Prover(recipe.transform, model.edge_table, recipe.sets)

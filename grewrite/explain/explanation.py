@@ -49,9 +49,7 @@ class Explanation(Report):
         if self._show_proof and self.proof:
             yield from (f"  {line}" for line in self.proof.lines())
         if self.path:
-            yield "open path: " + " ".join(
-                str(part) if n % 2 else spelled(part) for n, part in enumerate(self.path)
-            )
+            yield "open path: " + " ".join(str(part) if n % 2 else spelled(part) for n, part in enumerate(self.path))
         yield from (f"  {reason}" for reason in self.reasons)
 
     def data(self) -> dict[str, Any]:

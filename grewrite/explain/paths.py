@@ -21,9 +21,7 @@ from grewrite.queries.library import builtin
 from grewrite.queries.separators import for_separators
 
 
-def open_path(
-    graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids
-) -> tuple[list[Label], list[str]]:
+def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) -> tuple[list[Label], list[str]]:
     """The path within an open walk, and the reason that each collider on it is open.
 
     A walk passes a collider by going down to a conditioned descendant and back. That detour is the reason.
@@ -31,7 +29,7 @@ def open_path(
     (nodes, letters), labels, conditioned = walk, graph.nodes, set(given.tolist())
     last_visit = {node: at for at, node in enumerate(nodes)}
     path: list[Label] = []
-    reasons, at, arrived_by_head = [], 0, False
+    reasons, at, arrived_by_head = list[str](), 0, False
     while True:
         node, leaves = nodes[at], last_visit[nodes[at]]
         path.append(labels[node])
@@ -53,16 +51,11 @@ def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[La
     """A minimal part of the given nodes that still separates, and what it does."""
     others = np.flatnonzero(~mask_of(given, len(graph.node_table))).astype(np.int32) if len(given) else None
     found = (
-        NO_IDS
-        if others is None
-        else sets.searched(for_separators(graph, "why"), "_separator", a, b, others, NO_IDS)
+        NO_IDS if others is None else sets.searched(for_separators(graph, "why"), "_separator", a, b, others, NO_IDS)
     )
     labels = graph.node_table.named(found)
     if not labels:
-        return (
-            labels,
-            "no path between them is open: each has a collider that is closed, if there is any path",
-        )
+        return (labels, "no conditioning is needed: any path between them has a collider that is closed")
     return (
         labels,
         f"blocked by {names_text(labels)}: every path has a non-collider there, or a collider that is closed",

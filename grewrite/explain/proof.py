@@ -68,11 +68,7 @@ class Proof(Report):
         while waiting:
             proof, entry = waiting.pop()
             if (steps := steps + 1) > most:
-                raise limits.MEMORY.refusal(
-                    steps * _BYTES_PER_STEP, "written as a tree, the proof takes at least"
-                )
-            entry.update(
-                {"fact": proof.fact, "rule": proof.rule, "from": [{} for _ in proof.derivation.premises]}
-            )
+                raise limits.MEMORY.refusal(steps * _BYTES_PER_STEP, "written as a tree, the proof takes at least")
+            entry.update({"fact": proof.fact, "rule": proof.rule, "from": [{} for _ in proof.derivation.premises]})
             waiting += zip(proof.premises, entry["from"], strict=True)
         return root

@@ -37,9 +37,7 @@ class Trace(Report):
                 "never_fired": [rule.name for rule in idle],
                 "changed_nothing": [rule.name for rule in redundant],
             }
-            for stage, changes, idle, redundant in rounds.record(
-                recipe.transform, graph.edge_table, recipe.sets
-            )
+            for stage, changes, idle, redundant in rounds.record(recipe.transform, graph.edge_table, recipe.sets)
         ]
 
     def lines(self) -> Iterator[str]:
@@ -53,10 +51,7 @@ class Trace(Report):
                     if facts := change[verb]:
                         rule = printable(change["rule"])
                         yield f"  round {change['round']}: {rule} {verb} {len(facts):,}: {', '.join(facts)}"
-            for key, words in (
-                ("never_fired", "never fired"),
-                ("changed_nothing", "matched, but changed nothing"),
-            ):
+            for key, words in (("never_fired", "never fired"), ("changed_nothing", "matched, but changed nothing")):
                 if stage[key]:
                     yield f"  {words}: {printable(', '.join(stage[key]))}"
 
@@ -116,7 +111,6 @@ class PlanReport(Report):
 
 def _entry(choice: Choice) -> dict[str, Any]:
     obstacles = [
-        {"rules": [rule.name for rule in misfit.rules], "reason": misfit.reason}
-        for misfit in choice.obstacles
+        {"rules": [rule.name for rule in misfit.rules], "reason": misfit.reason} for misfit in choice.obstacles
     ]
     return {"stage": choice.stage.title, "operator": choice.operator, "obstacles": obstacles}

@@ -61,7 +61,7 @@ def _shrunk(claim: Claim, case: Cases) -> Cases:
 def _script(claim: Claim, case: Cases) -> list[str]:
     arrows = case.arrows[0]
     parts = [f"{node_name(tail)} -> {node_name(head)}" for tail, head in np.argwhere(arrows)]
-    parts += [f"{node_name(node)} ~ 1" for node in np.flatnonzero(~(arrows | arrows.T).any(axis=0))]
+    parts += [f"{node_name(node)} ~ 1" for node in np.flatnonzero(~(arrows | arrows.T).any(axis=0)).tolist()]
     try:
         rest = claim.script(case)
     except GrewriteError as error:
@@ -74,9 +74,7 @@ def verify(
 ) -> Verification:
     """Every DAG and choice of sets up to `upto` nodes, and then `samples` random larger ones."""
     if not 1 <= upto <= MOST_EXHAUSTIVE_NODES:
-        raise GrewriteError(
-            f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger DAGs"
-        )
+        raise GrewriteError(f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger DAGs")
     if not 0 <= samples <= _MOST_SAMPLES:
         raise GrewriteError(f"`samples` must be from 0 to {_MOST_SAMPLES:,}")
     if len(claim.transform.definition.parameters) > 8:
@@ -89,9 +87,7 @@ def verify(
         for size in range(1, len(counts) + 1):
             yield dags.every_case(size, choices)
         for step in range(_RANDOM_SIZES):
-            yield dags.random_cases(
-                len(counts) + 1 + step, choices, (samples + step) // _RANDOM_SIZES, generator
-            )
+            yield dags.random_cases(len(counts) + 1 + step, choices, (samples + step) // _RANDOM_SIZES, generator)
 
     done, name = 0, code(claim.transform.name)
     for group in groups():

@@ -28,6 +28,4 @@ def condition_text(atom: Condition, binding: Binding, labels: Sequence[Label]) -
     if not bound:
         return text
     variable = rf"(?<![\w.])(?:{'|'.join(bound)})(?![\w.(])"
-    return re.sub(
-        variable, lambda match: spelled(labels[binding[match[0]]]), text, count=isinstance(atom, Member)
-    )
+    return re.sub(variable, lambda match: spelled(labels[binding[match[0]]]), text, count=isinstance(atom, Member))

@@ -25,9 +25,7 @@ class BadEntry(GrewriteError):
 
 def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
     if coding not in CODINGS:
-        raise GrewriteError(
-            f"there is no coding called {code(coding)}", help=f"the codings are {listed(CODINGS)}"
-        )
+        raise GrewriteError(f"there is no coding called {code(coding)}", help=f"the codings are {listed(CODINGS)}")
     size = len(graph.node_table)
     limits.MEMORY.check(4 * size * size, f"a matrix of {size:,} nodes would take")
     values = np.zeros((size, size), np.uint8)
@@ -36,9 +34,7 @@ def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
         if kind != ARROW:
             values[second, first] += CODINGS[coding][kind]
     if not _decoded(values, graph.nodes).build_edges().same_as(graph.edge_table):
-        raise GrewriteError(
-            f"the {coding} coding cannot tell apart the edges that join one pair of this graph"
-        )
+        raise GrewriteError(f"the {coding} coding cannot tell apart the edges that join one pair of this graph")
     return Matrix(graph.nodes, graph.nodes, values, f"adjacency matrix ({coding} coding; rows are causes)")
 
 
@@ -74,9 +70,7 @@ def _decoded(values: NDArray[Any], labels: Sequence[Label]) -> GraphBuilder:
     dashed, line, arrow = _parts(entry, unit)
     dashed_back, line_back, arrow_back = _parts(opposite, unit)
     unmatched = (dashed != dashed_back) | (line != line_back)
-    refuse(
-        unmatched, "but the opposite entry does not match", f"{numbers}; circle marks cannot be represented"
-    )
+    refuse(unmatched, "but the opposite entry does not match", f"{numbers}; circle marks cannot be represented")
     builder = GraphBuilder()
     builder.nodes(labels)
     for mark, chosen in zip(MARKS, (arrow & ~arrow_back, dashed, line | arrow & arrow_back), strict=False):

@@ -21,9 +21,7 @@ def write(graph: MixedGraph) -> Iterator[str]:
     details, names = graph.details, list(map(spelled, graph.nodes))
     if graph.given:
         yield f"# given {names_text(graph.given)}\n"
-    yield "".join(
-        f"{_in_formula(name)} ~ 1\n" for name in names
-    )  # keeps their order, and those without edges
+    yield "".join(f"{_in_formula(name)} ~ 1\n" for name in names)  # keeps their order, and those without edges
     yield from edge_lines(graph, names, ["{} -> {}\n", "{} <-> {}\n", "{} -- {}\n"], _numbered)
     for label, value in details.variances.items():
         yield f"{_in_formula(spelled(label))} ~~ {value!r}*{_in_formula(spelled(label))}\n"

@@ -14,7 +14,10 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.syntax.dagitty import closing_brace, parse_dagitty
 
 # At the start of a line, after another graph, or after the quote of R's dagitty('dag { ... }').
-_HEADER = r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=] ['"]))[ \t]*+(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
+_HEADER = (
+    r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=] ['"]))[ \t]*+"""
+    r"""(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
+)
 _KINDS = {"mag": "mag", "pdag": "pdag"}
 
 
@@ -40,9 +43,7 @@ def read(source: Source) -> list[Loaded]:
         declare(builder, declaration := parse_dagitty(braces))
         models.append(Loaded(builder, header[2] and header[2].strip('"'), notes_on(declaration)))
     if not models:
-        raise GrewriteError(
-            f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`"
-        )
+        raise GrewriteError(f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`")
     return models
 
 

@@ -41,9 +41,7 @@ def _positions(header: Sequence[object], wanted: Sequence[Label]) -> dict[Label,
     return found
 
 
-def _matched(
-    header: Sequence[object], wanted: Sequence[Label], optional: Sequence[Label]
-) -> dict[Label, int]:
+def _matched(header: Sequence[object], wanted: Sequence[Label], optional: Sequence[Label]) -> dict[Label, int]:
     found = _positions(header, [*wanted, *optional])
     if absent := [label for label in wanted if label not in found]:
         unused = [name for n, name in enumerate(header) if [n] not in found.values()]
@@ -95,9 +93,7 @@ def read_columns(source: Source, wanted: Sequence[Label], optional: Sequence[Lab
     return Columns(values, place)
 
 
-def _require_one_decimal_mark(
-    label: Label, column: list[str], sheet: Sheet, place: Callable[[int], Span]
-) -> None:
+def _require_one_decimal_mark(label: Label, column: list[str], sheet: Sheet, place: Callable[[int], Span]) -> None:
     text = "\n".join(column)
     if sheet.separator == "," or "," not in text:
         return
@@ -122,8 +118,6 @@ def frame_columns(frame: Any, wanted: Sequence[Label], optional: Sequence[Label]
         label: _numbers(label, frame[header[position]], number_in, lambda _: None)
         for label, position in _matched(header, wanted, optional).items()
     }
-    if len({column.shape for column in values.values()}) > 1 or any(
-        column.ndim != 1 for column in values.values()
-    ):
+    if len({column.shape for column in values.values()}) > 1 or any(column.ndim != 1 for column in values.values()):
         raise GrewriteError("the columns must be lists of numbers, all of one length")
     return Columns(values, lambda _: None)

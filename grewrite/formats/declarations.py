@@ -47,11 +47,7 @@ def place_of_cycle(error: CycleError, declarations: Sequence[Declaration]) -> Sp
 def _line_with(span: Span, a: str, b: str) -> Span:
     start = span.start
     for line in span.text.split("\n"):
-        if (
-            a in line
-            and b in line
-            and all(re.search(rf"(?<![\w.]){re.escape(n)}(?![\w.])", line) for n in (a, b))
-        ):
+        if a in line and b in line and all(re.search(rf"(?<![\w.]){re.escape(n)}(?![\w.])", line) for n in (a, b)):
             return span.source.span(start, start + len(line))
         start += len(line) + 1
     return span

@@ -4,6 +4,7 @@ import csv
 import io
 from collections.abc import Iterator
 from itertools import islice
+from typing import Any
 
 from grewrite.base.cells import SEPARATORS
 from grewrite.base.errors import GrewriteError, Source, Span, code
@@ -23,16 +24,14 @@ class Sheet:
         else:
             self.separator = max(SEPARATORS, key=self._fitness)
 
-    def _reader(self, text: str, separator: str) -> "csv._reader":
+    def _reader(self, text: str, separator: str) -> Any:
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
 
     def _fitness(self, separator: str) -> tuple[int, int]:
         """How many of the first rows have the most common width, and that width. Spaces are a last resort."""
         sample = self._text[: self._text.find("\n", 1 << 18) + 1 or None]
         try:
-            widths = [
-                len(row) for row in islice(self._reader(sample, separator), _SAMPLE_ROWS) if len(row) > 1
-            ]
+            widths = [len(row) for row in islice(self._reader(sample, separator), _SAMPLE_ROWS) if len(row) > 1]
         except csv.Error:
             return 0, 0
         # A header may lack the cell above R's row names.
@@ -44,18 +43,12 @@ class Sheet:
         try:
             yield from filter(any, self._current)
         except csv.Error as error:
-            raise GrewriteError(
-                f"cannot read this row: {error}", self.place, "is a quote left open?"
-            ) from None
+            raise GrewriteError(f"cannot read this row: {error}", self.place, "is a quote left open?") from None
 
     def has_row_names(self, first_row: int, header_width: int) -> bool:
         """R's write.table puts a name before each row, and nothing above those in the header."""
         sample = list(islice(self.rows(), first_row, first_row + _SAMPLE_ROWS))
-        longer = (
-            bool(sample)
-            and all(len(row) == header_width + 1 for row in sample)
-            and any(r[-1] for r in sample)
-        )
+        longer = bool(sample) and all(len(row) == header_width + 1 for row in sample) and any(r[-1] for r in sample)
         return longer and len({row[0] for row in sample}) == len(sample)
 
     def cells(self, first_row: int, width: int) -> list[str]:

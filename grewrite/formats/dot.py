@@ -70,12 +70,7 @@ class _Reader:
 
     def _statements(self, graph: Mapping[str, Any], defaults: dict[str, dict[str, str]]) -> list[str]:
         """Go through a graph or subgraph in order, and give its nodes."""
-        items = [
-            item
-            for part in ("nodes", "edges", "subgraphs")
-            for group in graph[part].values()
-            for item in group
-        ]
+        items = [item for part in ("nodes", "edges", "subgraphs") for group in graph[part].values() for item in group]
         names: list[str] = []
         for item in sorted(items, key=lambda item: item["sequence"]):
             own = {key.lower(): _text(value) for key, value in item["attributes"].items()}

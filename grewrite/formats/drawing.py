@@ -6,14 +6,7 @@ from grewrite.base import limits
 from grewrite.base.errors import missing_extra
 from grewrite.base.text import printable, quoted
 from grewrite.formats.listing import roles_by_node
-from grewrite.formats.style import (
-    INDUCED_COLOUR,
-    POINTS,
-    Positions,
-    blocks_of,
-    marked_edges,
-    spread_positions,
-)
+from grewrite.formats.style import INDUCED_COLOUR, POINTS, Positions, blocks_of, marked_edges, spread_positions
 from grewrite.graph.edges import ARROW
 from grewrite.graph.mixed import MixedGraph
 
@@ -38,13 +31,8 @@ def _attributes(attributes: dict[str, str]) -> str:
 
 def _dot(graph: MixedGraph, names: list[str], positions: Positions) -> Iterator[str]:
     details, roles, given = graph.details, roles_by_node(graph), set(graph.given)
-    settings = {
-        "rankdir": "LR",
-        "fontname": "Helvetica",
-        "fontsize": "12",
-        "splines": "true",
-        "newrank": "true",
-    }
+    settings = {"rankdir": "LR", "fontname": "Helvetica", "fontsize": "12", "splines": "true", "newrank": "true"}
+    settings |= {"nodesep": "0.55", "ranksep": "0.7", "mindist": "1.3", "pad": "0.1"}
     if details.kind:
         settings["kind"] = details.kind
     if given:

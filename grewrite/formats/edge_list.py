@@ -52,10 +52,13 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
     node = np.full(len(names), -1, np.int32)
     node[filled] = builder.nodes(list(filter(None, names)))
     pairs = node[positions].reshape(-1, 2)
-    plain = (pairs >= 0).all(axis=1)
+    plain = pairs.min(axis=1) >= 0
 
     kinds, which = factorised(column["type"]) if "type" in column else ([""], np.zeros(len(pairs), np.int32))
-    marks = [_mark(kind, sheet, first_row + int((which == n).argmax())) for n, kind in enumerate(kinds)]
+    marks = [_MARKS.get(name_in(kind).lower(), "") for kind in kinds]
+    if "" in marks:
+        row = int((which == marks.index("")).argmax())
+        raise _not_a_type(name_in(column["type"][row])).at(sheet.place_of(first_row + row))
     labels = list(builder.index) if "coefficient" in column else []
     for row, cell in enumerate(column.get("coefficient", ())):
         if plain[row] and cell.strip() not in ("", "NA"):
@@ -69,16 +72,11 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
     return builder
 
 
-def _mark(cell: str, sheet: Sheet, row: int) -> str:
-    text = name_in(cell).lower()
-    if text in _MARKS:
-        return _MARKS[text]
+def _not_a_type(text: str) -> GrewriteError:
     if re.fullmatch(r"[o@]-.|.-[o@]", text):
-        raise GrewriteError(
-            f"`{text}` has a circle mark, and grewrite does not represent those", sheet.place_of(row)
-        )
+        return GrewriteError(f"`{text}` has a circle mark, and grewrite does not represent those")
     advice = "use `directed`, `bidirected` or `undirected`; or rename the column, if it means something else"
-    raise GrewriteError(f"{code(text)} is not a type of edge", sheet.place_of(row), advice)
+    return GrewriteError(f"{code(text)} is not a type of edge", help=advice)
 
 
 def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
@@ -90,9 +88,7 @@ def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
 
     yield row("from", "to", "type", *extra)
     patterns = [row("{}", "{}", word) for word in _WORDS]
-    yield from edge_lines(
-        graph, names, patterns, lambda a, kind, b, value: row(a, b, _WORDS[kind], repr(value))
-    )
+    yield from edge_lines(graph, names, patterns, lambda a, kind, b, value: row(a, b, _WORDS[kind], repr(value)))
     yield "".join(row(names[node]) for node in isolated(graph))
 
 

@@ -23,9 +23,7 @@ def _blanked(match: re.Match[str]) -> str:
 def _statements(source: Source) -> Iterator[tuple[Span, str]]:
     """A line without an operator goes on from the one before."""
     text = re.sub(r"[#!][^\n]*+", _blanked, source.text)
-    text = re.sub(
-        r"""(?s)\A\s*+[\w.]++\s*+(?:<-|=)\s*+['"]|['"](?=\s*+\Z)""", _blanked, text
-    )  # model <- '...'
+    text = re.sub(r"""(?s)\A\s*+[\w.]++\s*+(?:<-|=)\s*+['"]|['"](?=\s*+\Z)""", _blanked, text)  # model <- '...'
     text = re.sub(r'"[^"\n]*+"', lambda match: "_" * len(match[0]), text)  # as in equal("f=~x")
     start = end = -1
     for line in re.finditer(r"[^\s;][^\n;]*+", text):
@@ -41,9 +39,7 @@ def _statements(source: Source) -> Iterator[tuple[Span, str]]:
             start = line.start()
         end = line.end()
     if start < 0:
-        raise GrewriteError(
-            f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`"
-        )
+        raise GrewriteError(f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`")
     yield source.span(start, end), text[start:end]
 
 
@@ -77,13 +73,9 @@ def _fixed_value(modifiers: list[str]) -> float | None:
 class _Reader:
     def __init__(self) -> None:
         self.builder = GraphBuilder()
-        self._used: dict[str, dict[str, None]] = {
-            use: {} for use in ("factor", "indicator", "response", "predictor")
-        }
+        self._used: dict[str, dict[str, None]] = {use: {} for use in ("factor", "indicator", "response", "predictor")}
         self._covaried: set[frozenset[str]] = set()
-        self._modelled: set[str] = (
-            set()
-        )  # a covariate with a stated mean or (co)variance stops being exogenous
+        self._modelled: set[str] = set()  # a covariate with a stated mean or (co)variance stops being exogenous
 
     def statement(self, text: str) -> None:
         found = _OPERATOR.search(text)
@@ -133,12 +125,7 @@ class _Reader:
             [name for name in responses if name not in indicators and name not in predictors],
         )
         limits.check_edges(sum(len(group) ** 2 // 2 for group in groups))
-        added = [
-            pair
-            for group in groups
-            for pair in combinations(group, 2)
-            if frozenset(pair) not in self._covaried
-        ]
+        added = [pair for group in groups for pair in combinations(group, 2) if frozenset(pair) not in self._covaried]
         self.builder.edge_list([(a, "<->", b) for a, b in added])
         return [f"{a} ~~ {b}" for a, b in added]
 
@@ -153,7 +140,5 @@ def read(source: Source) -> list[Loaded]:
     notes = []
     if added := reader.add_defaults():
         message = f"added the covariances that lavaan's sem() adds by default: {listed(added, 100)}"
-        notes.append(
-            GrewriteWarning(message, help=f"to leave one out, write `{added[0].replace('~~ ', '~~ 0*')}`")
-        )
+        notes.append(GrewriteWarning(message, help=f"to leave one out, write `{added[0].replace('~~ ', '~~ 0*')}`"))
     return [Loaded(reader.builder, None, notes)]

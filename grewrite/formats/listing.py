@@ -27,9 +27,7 @@ def edge_lines(
             before, between, after = patterns[kind].split("{}")
             pieces[kind] = before + table + between, table + after
         parts = np.stack((pieces[kind][0][first], pieces[kind][1][second]), axis=1)
-        for row, (a, b) in (
-            enumerate(zip(first.tolist(), second.tolist(), strict=True)) if coefficients else ()
-        ):
+        for row, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)) if coefficients else ():
             if numbered and (value := coefficients.get((graph.nodes[a], MARKS[kind], graph.nodes[b]))):
                 parts[row] = numbered(names[a], kind, names[b], value), ""
         yield "".join(parts.reshape(-1).tolist())
@@ -39,7 +37,7 @@ def isolated(graph: MixedGraph) -> list[int]:
     alone = np.ones(len(graph.node_table), np.bool_)
     for _, first, second in graph.edge_table.chunks():
         alone[first] = alone[second] = False
-    return alone.nonzero()[0].tolist()  # type: ignore[no-any-return]
+    return alone.nonzero()[0].tolist()
 
 
 def roles_by_node(graph: MixedGraph) -> dict[Label, list[str]]:

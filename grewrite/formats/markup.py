@@ -4,13 +4,7 @@ import re
 from collections.abc import Iterator
 
 from grewrite.base.text import latex_text, printable
-from grewrite.formats.style import (
-    INDUCED_COLOUR,
-    blocks_of,
-    layered_positions,
-    marked_edges,
-    spread_positions,
-)
+from grewrite.formats.style import INDUCED_COLOUR, blocks_of, layered_positions, marked_edges, spread_positions
 from grewrite.graph.mixed import MixedGraph
 
 _MERMAID_EDGES = {"->": "-->", "<->": "<-.->", "--": "---"}
@@ -27,16 +21,10 @@ def write_mermaid(graph: MixedGraph) -> Iterator[str]:
     yield "flowchart LR\n"
     for label, node in index.items():
         yield (
-            f'  n{node}["{_mermaid_text(label)}"]\n'
-            if label in marked
-            else f'  n{node}(["{_mermaid_text(label)}"])\n'
+            f'  n{node}["{_mermaid_text(label)}"]\n' if label in marked else f'  n{node}(["{_mermaid_text(label)}"])\n'
         )
     for number, block in enumerate(blocks_of(graph)):
-        yield (
-            f'  subgraph block{number} [" "]\n'
-            + "".join(f"    n{index[label]}\n" for label in block)
-            + "  end\n"
-        )
+        yield (f'  subgraph block{number} [" "]\n' + "".join(f"    n{index[label]}\n" for label in block) + "  end\n")
     induced = []
     for number, ((a, mark, b), is_induced) in enumerate(marked_edges(graph)):
         yield f"  n{index[a]} {_MERMAID_EDGES[mark]} n{index[b]}\n"
@@ -48,16 +36,13 @@ def write_mermaid(graph: MixedGraph) -> Iterator[str]:
 
 
 def write_tikz(graph: MixedGraph) -> Iterator[str]:
-    index, marked, latent = (
-        graph.node_table.index,
-        {*graph.given, *graph.details.selected},
-        set(graph.details.latent),
-    )
+    index, marked, latent = (graph.node_table.index, {*graph.given, *graph.details.selected}, set(graph.details.latent))
     blocks = blocks_of(graph)
     stored = None if blocks else spread_positions(graph)
     positions = stored or layered_positions(graph)
     yield "% Needs \\usepackage{tikz}.\n"
-    yield "\\begin{tikzpicture}[x=0.8in, y=-0.8in, >=stealth, every node/.style={draw, rounded corners=8pt, minimum size=16pt}]\n"
+    yield "\\begin{tikzpicture}[x=0.8in, y=-0.8in, >=stealth,\n"
+    yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt}]\n"
     for label, node in index.items():
         style = "[sharp corners, fill=black!15]" if label in marked else "[dashed]" if label in latent else ""
         x, y = positions[label]
@@ -69,12 +54,7 @@ def write_tikz(graph: MixedGraph) -> Iterator[str]:
         (x, y), (x_end, y_end) = positions[a], positions[b]
         # Bent, so that an edge misses the nodes between its ends, and a second edge of the same pair.
         far = not stored and max(abs(x - x_end), abs(y - y_end)) > 1.2
-        bend = (
-            "[bend left=30]"
-            if mark == "<->"
-            else "[bend right=20]"
-            if far or (mark == "--" and blocks)
-            else ""
-        )
-        yield f"  \\draw[{_TIKZ_EDGES[mark]}{', red!70!black, thick' * induced}] (n{index[a]}) to{bend} (n{index[b]});\n"
+        bend = "[bend left=30]" if mark == "<->" else "[bend right=20]" if far or (mark == "--" and blocks) else ""
+        style = _TIKZ_EDGES[mark] + ", red!70!black, thick" * induced
+        yield f"  \\draw[{style}] (n{index[a]}) to{bend} (n{index[b]});\n"
     yield "\\end{tikzpicture}\n"

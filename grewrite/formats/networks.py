@@ -15,9 +15,7 @@ def _with_families(builder: GraphBuilder, families: Sequence[Family]) -> Loaded:
         try:
             for name in (child, *parents):
                 if name not in builder.index:
-                    raise GrewriteError(
-                        f"{code(name)} is never declared", help=did_you_mean(name, builder.index)
-                    )
+                    raise GrewriteError(f"{code(name)} is never declared", help=did_you_mean(name, builder.index))
             builder.edge_list([(parent, "->", child) for parent in parents])
         except GrewriteError as error:
             raise error.at(span) from None

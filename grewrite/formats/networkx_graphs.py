@@ -36,9 +36,7 @@ def converted(graph: MixedGraph) -> Any:
         raise GrewriteError("networkx is not installed", help="run `pip install networkx`") from None
     arrows, dashed, lines = map(graph.edge_table.has, EDGE_KINDS)
     one_sort = networkx.Graph if dashed or lines else networkx.DiGraph
-    result = (networkx.MultiDiGraph if arrows + dashed + lines > 1 else one_sort)(
-        kind=graph.kind, given=graph.given
-    )
+    result = (networkx.MultiDiGraph if arrows + dashed + lines > 1 else one_sort)(kind=graph.kind, given=graph.given)
     details, roles = graph.details, roles_by_node(graph)
     result.add_nodes_from((label, dict.fromkeys(roles.get(label, ()), True)) for label in graph.nodes)
     networkx.set_node_attributes(result, details.positions, "pos")

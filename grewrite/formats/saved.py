@@ -59,9 +59,7 @@ def _streamed(items: Iterator[Any]) -> Iterator[str]:
 
     opening = "["
     for item in items:
-        yield opening + (
-            item if isinstance(item, _Encoded) else json.dumps([item, *islice(items, 2000)])[1:-1]
-        )
+        yield opening + (item if isinstance(item, _Encoded) else json.dumps([item, *islice(items, 2000)])[1:-1])
         opening = ", "
     yield "[]" if opening == "[" else "]"
 
@@ -73,12 +71,8 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
     optional = {
         "blocks": [list(map(str, block)) for block in details.blocks],
         **{role: list(map(str, labels)) for role, labels in graph.roles.items()},
-        "coefficients": [
-            [str(a), mark, str(b), value] for (a, mark, b), value in details.coefficients.items()
-        ],
-        "concentrations": [
-            [str(a), mark, str(b), value] for (a, mark, b), value in details.concentrations.items()
-        ],
+        "coefficients": [[str(a), mark, str(b), value] for (a, mark, b), value in details.coefficients.items()],
+        "concentrations": [[str(a), mark, str(b), value] for (a, mark, b), value in details.concentrations.items()],
         "variances": {str(label): value for label, value in details.variances.items()},
         "positions": {str(label): list(position) for label, position in details.positions.items()},
     }
@@ -106,18 +100,14 @@ def read(source: Source) -> list[Loaded]:
         except json.JSONDecodeError as error:
             raise GrewriteError(f"this is not JSON: {error.msg.lower()}", source.span(error.pos)) from None
         except (RecursionError, ValueError):
-            raise GrewriteError(
-                "this JSON is nested too deeply, or has a number that is too long", start
-            ) from None
+            raise GrewriteError("this JSON is nested too deeply, or has a number that is too long", start) from None
         if isinstance(value, dict) and "edges" in value:
             try:
                 models.append(Loaded(_builder(value)))
             except GrewriteError as error:
                 raise error.at(start) from None
     if not models:
-        raise GrewriteError(
-            f"{code(source.name)} holds no graph", help='a graph is an object with "nodes" and "edges"'
-        )
+        raise GrewriteError(f"{code(source.name)} holds no graph", help='a graph is an object with "nodes" and "edges"')
     return models
 
 
@@ -175,8 +165,6 @@ def _builder(data: dict[str, Any]) -> GraphBuilder:
         builder.variance(name, value)
     for name, position in data.get("positions", {}).items():
         builder.position(name, *position)
-    if builder.blocks and sorted(name for block in builder.blocks for name in block) != sorted(
-        map(str, builder.index)
-    ):
+    if builder.blocks and sorted(name for block in builder.blocks for name in block) != sorted(map(str, builder.index)):
         raise GrewriteError('"blocks" must hold each node once')
     return builder

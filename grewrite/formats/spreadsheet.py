@@ -22,9 +22,9 @@ def read(source: Source, transposed: bool = False, weights: bool = False) -> lis
     for number, row in enumerate(top[:TITLE_ROWS]):
         columns = columns_of(row)
         names_rows = len(top) > number + 1 and name_in(top[number + 1][0]) in map(name_in, row[1:])
-        if not columns or (names_rows and not row[0].strip()):
-            if builder := _matrix(sheet, number, row, transposed, weights):
-                return [Loaded(builder)]
+        may_be_matrix = not columns or (names_rows and not row[0].strip())
+        if may_be_matrix and (builder := _matrix(sheet, number, row, transposed, weights)):
+            return [Loaded(builder)]
         if columns:
             if transposed:
                 columns["from"], columns["to"] = columns["to"], columns["from"]
@@ -57,9 +57,7 @@ def _value(sheet: Sheet, cell: str) -> float | None:
     return _WORDS.get(cell.strip().lower(), sheet.number(cell))
 
 
-def _matrix(
-    sheet: Sheet, number: int, header: list[str], transposed: bool, weights: bool
-) -> GraphBuilder | None:
+def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weights: bool) -> GraphBuilder | None:
     """The matrix under this header, if there is one."""
     cells = list(map(name_in, header))
     while cells and not cells[-1]:

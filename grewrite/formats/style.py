@@ -42,9 +42,7 @@ def spread_positions(graph: MixedGraph) -> Positions | None:
     room = 0.9 + 0.05 * float(np.mean([min(len(str(label)), 40) for label in graph.nodes]))
     if nearest < 1e-4:
         return None
-    return {
-        label: (x, y) for label, (x, y) in zip(graph.nodes, (points * room / nearest).tolist(), strict=True)
-    }
+    return {label: (x, y) for label, (x, y) in zip(graph.nodes, (points * room / nearest).tolist(), strict=True)}
 
 
 def layered_positions(graph: MixedGraph) -> Positions:
@@ -52,16 +50,14 @@ def layered_positions(graph: MixedGraph) -> Positions:
     size, columns = len(graph.nodes), blocks_of(graph)
     if not columns and not graph.edge_table.has(ARROW):
         angles, radius = 2 * np.pi * np.arange(size) / max(size, 1), max(0.6, size / 6)
-        return dict(
-            zip(graph.nodes, zip(radius * np.sin(angles), -radius * np.cos(angles), strict=True), strict=True)
-        )
+        return dict(zip(graph.nodes, zip(radius * np.sin(angles), -radius * np.cos(angles), strict=True), strict=True))
     if not columns:
         depth, index = [0] * size, graph.edge_table.adjacency
         for node in topological_order(graph.edge_table).tolist():
             depth[node] = 1 + max((depth[parent] for parent in index.along(node, BACK).tolist()), default=-1)
         columns = [[] for _ in range(max(depth) + 1)]
         for label, level in zip(graph.nodes, depth, strict=True):
-            columns[level].append(label)  # type: ignore[attr-defined]
+            columns[level].append(label)
     return {
         label: (1.1 * x, 0.7 * (y - len(column) / 2))
         for x, column in enumerate(columns)

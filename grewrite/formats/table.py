@@ -59,9 +59,7 @@ def by_extension(path: str) -> str | None:
 
 def require(name: str, choices: Sequence[str], verb: str) -> str:
     if name not in choices:
-        advice = (
-            name not in FORMATS and did_you_mean(name, choices)
-        ) or f"the formats are {listed(choices, 30)}"
+        advice = (name not in FORMATS and did_you_mean(name, choices)) or f"the formats are {listed(choices, 30)}"
         raise GrewriteError(f"cannot {verb} the format {code(name)}", help=advice)
     return name
 
@@ -72,9 +70,9 @@ def _function(path: str | None) -> Any:
 
 
 def read(source: Source, format: str) -> list[Loaded]:
-    return _function(FORMATS[format].reader)(source)  # type: ignore[no-any-return]
+    return _function(FORMATS[format].reader)(source)
 
 
 def written(graph: MixedGraph, format: str) -> Iterable[Any]:
     """Pieces of text; or of bytes, for PNG and PDF."""
-    return _function(FORMATS[require(format, WRITABLE, "write")].writer)(graph)  # type: ignore[no-any-return]
+    return _function(FORMATS[require(format, WRITABLE, "write")].writer)(graph)

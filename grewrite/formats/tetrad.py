@@ -13,10 +13,7 @@ def read(source: Source) -> list[Loaded]:
     starts = [match.start() for match in re.finditer(r"(?im)^[ \t]*+graph nodes:", source.text)]
     if not starts:
         raise GrewriteError(f"{code(source.name)} has no line `Graph Nodes:`, as Tetrad's files do")
-    return [
-        Loaded(_graph(source, *bounds))
-        for bounds in zip(starts, [*starts[1:], len(source.text)], strict=True)
-    ]
+    return [Loaded(_graph(source, *bounds)) for bounds in zip(starts, [*starts[1:], len(source.text)], strict=True)]
 
 
 def _graph(source: Source, start: int, end: int) -> GraphBuilder:
@@ -38,9 +35,7 @@ def _graph(source: Source, start: int, end: int) -> GraphBuilder:
 
 
 def _nodes(builder: GraphBuilder, text: str) -> None:
-    for name in filter(
-        None, map(str.strip, text.split(";" if ";" in text else "," if "," in text else None))
-    ):
+    for name in filter(None, map(str.strip, text.split(";" if ";" in text else "," if "," in text else None))):
         if name[0] + name[-1] == "()":
             builder.role(name[1:-1], "latent")
         else:
@@ -57,7 +52,5 @@ def _edge(builder: GraphBuilder, text: str) -> None:
     head = rest if rest in builder.index else rest.split()[0]  # properties and frequencies may follow
     for name in (tail, head):
         if name not in builder.index:
-            raise GrewriteError(
-                f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index)
-            )
+            raise GrewriteError(f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index))
     builder.edge(tail, _MARKS[mark], head)

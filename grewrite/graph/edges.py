@@ -47,9 +47,7 @@ class Adjacency:
 class Edges:
     """Arrows (tail, head), dashed edges and full lines on the nodes 0 to size - 1."""
 
-    def __init__(
-        self, size: int, arrows: Pairs = NO_PAIRS, dashed: Pairs = NO_PAIRS, lines: Pairs = NO_PAIRS
-    ) -> None:
+    def __init__(self, size: int, arrows: Pairs = NO_PAIRS, dashed: Pairs = NO_PAIRS, lines: Pairs = NO_PAIRS) -> None:
         self.size = size
         self.pairs = (arrows, dashed, lines)
 

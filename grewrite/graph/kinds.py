@@ -64,8 +64,5 @@ def require_known(name: str) -> None:
 
 def require_chain_kind(kind: str) -> None:
     if kind not in CHAINS:
-        advice = (
-            did_you_mean(kind, CHAINS)
-            or "the kinds are `lwf`, `amp` and `mrg`, as in `chain lwf {A, B}, {X, Y}`"
-        )
+        advice = did_you_mean(kind, CHAINS) or "the kinds are `lwf`, `amp` and `mrg`, as in `chain lwf {A, B}, {X, Y}`"
         raise GrewriteError(f"{code(kind)} is not a kind of chain graph", help=advice)

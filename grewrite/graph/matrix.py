@@ -15,9 +15,7 @@ from grewrite.graph.results import Report
 class Matrix(Report):
     """`matrix["Y", "X"]` is an entry, and `matrix.values` the numpy array."""
 
-    def __init__(
-        self, rows: Sequence[Label], columns: Sequence[Label], values: NDArray[Any], title: str = ""
-    ) -> None:
+    def __init__(self, rows: Sequence[Label], columns: Sequence[Label], values: NDArray[Any], title: str = "") -> None:
         self._rows, self._columns = Nodes(rows), Nodes(columns)
         self.rows, self.columns = self._rows.labels, self._columns.labels
         self.values, self.title = values, title
@@ -34,10 +32,7 @@ class Matrix(Report):
         if set(self.rows) != set(other.rows) or set(self.columns) != set(other.columns):
             return False
         theirs = other.values[np.ix_(other._rows.ids(self.rows), other._columns.ids(self.columns))]
-        if "f" in (self.values.dtype.kind, theirs.dtype.kind) and object not in (
-            self.values.dtype,
-            theirs.dtype,
-        ):
+        if "f" in (self.values.dtype.kind, theirs.dtype.kind) and object not in (self.values.dtype, theirs.dtype):
             return bool(np.allclose(self.values, theirs, rtol=1e-9, atol=0))
         return bool(np.array_equal(self.values, theirs))
 
@@ -58,13 +53,9 @@ class Matrix(Report):
         for row in range(len(names)):
             widths = np.maximum(widths, list(map(len, self.cells(row))))
         sizes = (widths.astype(int) + 2).tolist()
-        yield " " * margin + "".join(
-            " " * (w - display_width(h)) + h for h, w in zip(header, sizes, strict=True)
-        )
+        yield " " * margin + "".join(" " * (w - display_width(h)) + h for h, w in zip(header, sizes, strict=True))
         for row, name in enumerate(names):
-            yield (
-                name + " " * (margin - display_width(name)) + "".join(map(str.rjust, self.cells(row), sizes))
-            )
+            yield (name + " " * (margin - display_width(name)) + "".join(map(str.rjust, self.cells(row), sizes)))
 
     def data(self) -> dict[str, Any]:
         exact = self.values.dtype == object
@@ -86,10 +77,7 @@ class Matrix(Report):
     def latex(self) -> str:
         """An array for mathematics mode, with amsmath."""
         names = [rf"\text{{{latex_text(name)}}}" for name in (*self.rows, *self.columns)]
-        rows = [
-            ["", *names[len(self.rows) :]],
-            *([names[n], *self.latex_cells(n)] for n in range(len(self.rows))),
-        ]
+        rows = [["", *names[len(self.rows) :]], *([names[n], *self.latex_cells(n)] for n in range(len(self.rows)))]
         body = " \\\\\n".join(" & ".join(row) for row in rows)
         return f"\\begin{{array}}{{r|{'c' * len(self.columns)}}}\n{body}\n\\end{{array}}"
 

@@ -45,9 +45,7 @@ class Details(NamedTuple):
     positions: Mapping[Label, tuple[float, float]] = FrozenDict()  # x grows rightwards, y downwards
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
-    concentrations: Mapping[Edge, float] = (
-        FrozenDict()
-    )  # of full lines, as fitted; (a, "--", a) is the diagonal
+    concentrations: Mapping[Edge, float] = FrozenDict()  # of full lines, as fitted; (a, "--", a) is the diagonal
 
 
 class Origin(NamedTuple):

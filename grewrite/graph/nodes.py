@@ -23,7 +23,7 @@ def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if labels is None:
         return ()
     if isinstance(labels, np.ndarray):
-        return labels.reshape(-1).tolist()  # type: ignore[no-any-return]
+        return labels.reshape(-1).tolist()
     return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
 
 

@@ -77,4 +77,4 @@ def components(edges: Edges, kind: int) -> Ids:
 
     ends = edges.pairs[kind].coordinates()
     matrix = coo_array((np.ones(len(ends[0]), np.bool_), ends), (edges.size, edges.size))
-    return connected_components(matrix, directed=False)[1]  # type: ignore[no-any-return]
+    return connected_components(matrix, directed=False)[1]

@@ -136,9 +136,7 @@ class SparseRows(Pairs):
                 cuts = sorted({*cuts, *before.searchsorted(np.arange(0, len(items), _CHUNK)).tolist()})
                 offsets = before[cuts].tolist()
             for (start, stop), (first, last) in zip(pairwise(cuts), pairwise(offsets), strict=True):
-                partners = (
-                    items[first:last] if self._columns is None else self._columns.take(items[first:last])
-                )
+                partners = items[first:last] if self._columns is None else self._columns.take(items[first:last])
                 found = rows[start:stop].repeat(lengths[start:stop]), partners
                 yield _upper_half(*found) if self._symmetric else found
 
@@ -152,26 +150,20 @@ class SparseRows(Pairs):
 class BitRows(Pairs):
     """A packed Boolean matrix between ascending rows and columns. If `flipped`, pairs read (column, row)."""
 
-    def __init__(
-        self, rows: Ids, columns: Ids, bits: NDArray[np.uint64], symmetric: bool, flipped: bool
-    ) -> None:
+    def __init__(self, rows: Ids, columns: Ids, bits: NDArray[np.uint64], symmetric: bool, flipped: bool) -> None:
         self._rows, self._columns, self._bits = rows, columns, bits
         self._symmetric, self._flipped = symmetric, flipped
 
     @cached_property
     def count(self) -> int:
         words = self._bits.reshape(-1)
-        ones = sum(
-            int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK)
-        )
+        ones = sum(int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK))
         return (ones + self._symmetric) // (1 + self._symmetric)
 
     def contains(self, a: int, b: int) -> bool:
         a, b = (b, a) if self._flipped else (a, b)
         rows, columns = (self._rows == a).nonzero()[0], (self._columns == b).nonzero()[0]
-        return any(
-            int(self._bits[row, column >> 6]) >> int(column & 63) & 1 for row in rows for column in columns
-        )
+        return any(int(self._bits[row, column >> 6]) >> int(column & 63) & 1 for row in rows for column in columns)
 
     def _cells(self, rows: slice, words: slice) -> Coordinates:
         """Row by row. Only the words that have bits are unpacked."""
@@ -181,20 +173,14 @@ class BitRows(Pairs):
         values = block[row, word]
         ones = np.flatnonzero(np.unpackbits(values.view(np.uint8), bitorder="little").view(np.bool_))
         owner = ones >> 6
-        return self._rows[rows][row][owner], self._columns[
-            64 * (word + (words.start or 0))[owner] + (ones & 63)
-        ]
+        return self._rows[rows][row][owner], self._columns[64 * (word + (words.start or 0))[owner] + (ones & 63)]
 
     def _unsorted_chunks(self) -> Iterator[Coordinates]:
         step = max(1, 4 * _CHUNK // (64 * self._bits.shape[1]))
         for start in range(0, len(self._rows), step):
             first, second = self._cells(slice(start, start + step), slice(None))
             yield (
-                _upper_half(first, second)
-                if self._symmetric
-                else (second, first)
-                if self._flipped
-                else (first, second)
+                _upper_half(first, second) if self._symmetric else (second, first) if self._flipped else (first, second)
             )
 
     def chunks(self) -> Iterator[Coordinates]:

@@ -34,9 +34,7 @@ class Shipley(NamedTuple):
 class Checks(Report):
     """`checks`, those of them `rejected`, and for a DAG `shipley`. True if none is rejected."""
 
-    def __init__(
-        self, sample: Sample, checks: Sequence[Check], shipley: Shipley | None, alpha: float
-    ) -> None:
+    def __init__(self, sample: Sample, checks: Sequence[Check], shipley: Shipley | None, alpha: float) -> None:
         self.rows, self.notes, self.checks, self.shipley, self.alpha = (
             sample.rows,
             sample.notes,
@@ -56,9 +54,7 @@ class Checks(Report):
             return
         yield f"{'r':>7} {'p':>9} {'Holm p':>9}"
         for statement, correlation, p, adjusted in self.checks:
-            yield f"{correlation:7.3f} {p:9.3g} {adjusted:9.3g}  {statement}" + "    rejected" * (
-                adjusted < self.alpha
-            )
+            yield f"{correlation:7.3f} {p:9.3g} {adjusted:9.3g}  {statement}" + "    rejected" * (adjusted < self.alpha)
         total = counted(len(self.checks), "independence")
         yield f"{len(self.rejected):,} of {total} rejected at {self.alpha:g}, from {self.rows:,} rows"
         if self.shipley:
@@ -80,9 +76,7 @@ class Checks(Report):
 def _tested(sample: Sample, statements: Sequence[Independence]) -> tuple[Array, Array]:
     """Partial correlations, and the two-sided p values of their t tests."""
     column = {label: position for position, label in enumerate(sample.labels)}
-    variables = [
-        [column[label] for label in (*given, *a, *b) if label in column] for a, b, given in statements
-    ]
+    variables = [[column[label] for label in (*given, *a, *b) if label in column] for a, b, given in statements]
     sizes, correlations = np.array(list(map(len, variables)), int), np.empty(len(statements))
     sample.require_rows(int(sizes.max(initial=0)) + 1, "the largest test")
     for size in np.unique(sizes).tolist():

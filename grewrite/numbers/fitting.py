@@ -30,9 +30,7 @@ class Fit(Report):
     def __init__(self, graph: Any, sample: Sample, fitted: Array) -> None:
         size = len(fitted)
         self.graph, self.rows, self.notes = graph, sample.rows, sample.notes
-        self.covariance = Matrix(
-            graph.nodes, graph.nodes, fitted * np.outer(sample.deviations, sample.deviations)
-        )
+        self.covariance = Matrix(graph.nodes, graph.nodes, fitted * np.outer(sample.deviations, sample.deviations))
         ratio = np.linalg.solve(fitted, sample.correlations)
         self.deviance = max(0.0, float(sample.rows * (np.trace(ratio) - np.linalg.slogdet(ratio)[1] - size)))
         self.df = size * (size - 1) // 2 - graph.edge_count
@@ -92,9 +90,7 @@ def _fit_district(graph: MixedGraph, group: Ids, sample: Array, triangular: Arra
         parents, spouses = index.along(node, BACK), index.along(node, DASHED)
         among = others.searchsorted(spouses)
         weights = np.linalg.solve(residuals[np.ix_(others, others)], np.eye(len(others))[:, among]).T
-        found, variance = _regression(
-            np.vstack((identity[parents], weights @ triangular[others])), sample, node
-        )
+        found, variance = _regression(np.vstack((identity[parents], weights @ triangular[others])), sample, node)
         slopes, covariances = found[: len(parents)], found[len(parents) :]
         before = np.concatenate((-triangular[node, parents], residuals[node, spouses]))
         triangular[node, parents] = -slopes
@@ -112,9 +108,7 @@ def _fit_lines(graph: MixedGraph, group: Ids, sample: Array) -> Array:
 
     def update(position: int) -> float:
         partners = group.searchsorted(graph.edge_table.adjacency.along(group[position], LINE))
-        column = fitted[:, partners] @ np.linalg.solve(
-            fitted[np.ix_(partners, partners)], observed[partners, position]
-        )
+        column = fitted[:, partners] @ np.linalg.solve(fitted[np.ix_(partners, partners)], observed[partners, position])
         column[position] = observed[position, position]
         change = float(np.abs(column - fitted[position]).max())
         fitted[position] = fitted[:, position] = column
@@ -137,8 +131,7 @@ def _fittable(model: MixedGraph) -> MixedGraph:
     arrows = {frozenset(edge[::2]) for edge in graph.edges() if edge[1] == "->"}
     for edge in (edge for edge in graph.edges() if edge[1] != "->" and frozenset(edge[::2]) in arrows):
         raise GrewriteError(
-            f"`{edge_text(edge)}` lies beside an arrow, and the data may not tell the two apart",
-            help="fit its `mag`",
+            f"`{edge_text(edge)}` lies beside an arrow, and the data may not tell the two apart", help="fit its `mag`"
         )
     return graph
 
@@ -170,7 +163,7 @@ def fit(model: MixedGraph, data: Any, missing: str = "refuse") -> Fit:
 def _require_full_rank(sample: Sample) -> None:
     values, vectors = np.linalg.eigh(sample.correlations)
     if values[0] < 1e-12 * len(values):
-        raise collinear([sample.labels[n] for n in np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4)])
+        raise collinear([sample.labels[n] for n in np.flatnonzero(np.abs(vectors[:, 0]) > 1e-4).tolist()])
 
 
 def _with_estimates(
@@ -188,7 +181,5 @@ def _with_estimates(
     return graph.with_details(
         coefficients=FrozenDict({edge: value for edge, value in values.items() if edge[1] != "--"}),
         concentrations=FrozenDict({edge: value for edge, value in values.items() if edge[1] == "--"}),
-        variances=FrozenDict(
-            {label: float(by_mark["<->"][n, n]) for label, n in index.items() if not on_lines[n]}
-        ),
+        variances=FrozenDict({label: float(by_mark["<->"][n, n]) for label, n in index.items() if not on_lines[n]}),
     )

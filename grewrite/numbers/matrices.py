@@ -59,42 +59,20 @@ def blocks(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[Blo
         found = [Block(f"covariance matrix{condition}", nodes, nodes, induced.covariance(), "<->")]
     elif query == "con":
         found = [
-            Block(
-                f"concentration matrix{condition}",
-                nodes,
-                nodes,
-                induced.concentration()[:, : len(nodes)],
-                "--",
-            )
+            Block(f"concentration matrix{condition}", nodes, nodes, induced.concentration()[:, : len(nodes)], "--")
         ]
     elif query == "reg":
-        found = [
-            Block(
-                "regression coefficients of each row on the columns", nodes, given, induced.regression(), "->"
-            )
-        ]
+        found = [Block("regression coefficients of each row on the columns", nodes, given, induced.regression(), "->")]
     elif query == "blockcon":
         found = [
-            Block(
-                "block of the concentration matrix",
-                nodes,
-                given,
-                induced.concentration()[:, len(nodes) :],
-                "->",
-            )
+            Block("block of the concentration matrix", nodes, given, induced.concentration()[:, len(nodes) :], "->")
         ]
     else:
         coefficients = np.hstack((system.identity(len(induced.u)) - induced.G_uu, -induced.G_uv))
         found = [
             Block(f"equations{condition}", induced.u, nodes, coefficients, "->"),
             Block("covariance matrix of the residuals", induced.u, induced.u, induced.Psi, "<->"),
-            Block(
-                "concentration matrix of the nodes without an equation",
-                induced.v,
-                induced.v,
-                induced.Con_vv,
-                "--",
-            ),
+            Block("concentration matrix of the nodes without an equation", induced.v, induced.v, induced.Con_vv, "--"),
         ]
     return [block.sorted() for block in found]
 

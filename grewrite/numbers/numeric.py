@@ -25,21 +25,15 @@ def _computed(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[
             return found
     except ZeroPivot:
         pass
-    raise GrewriteError(
-        "the model's variances are too far apart for floating point", help="rescale the variables"
-    )
+    raise GrewriteError("the model's variances are too far apart for floating point", help="rescale the variables")
 
 
-def numeric(
-    graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None
-) -> ParameterMatrix | Equations:
+def numeric(graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None) -> ParameterMatrix | Equations:
     """An entry that has cancelled is told from one that is merely small by nudging every parameter: it then
     grows by orders of magnitude, while a structural zero stays exactly zero."""
     nodes, conditioned = arguments(graph, query, asked, given)
     system, generator = linear_system(graph, "numeric"), np.random.default_rng(0)
-    factors = iter(
-        (1 + _NUDGE * generator.uniform(-1, 1, len(system.coefficients) + len(system.residuals))).tolist()
-    )
+    factors = iter((1 + _NUDGE * generator.uniform(-1, 1, len(system.coefficients) + len(system.residuals))).tolist())
     # The residuals of full lines come from an inverse, whose own zeros would not survive a nudge.
     nudged = system.mapped(lambda value: value * next(factors), 1.0)
     nudged = nudged._replace(residuals=system.residuals) if graph.details.concentrations else nudged
@@ -54,11 +48,7 @@ def numeric(
 
 
 def _matrix(graph: MixedGraph, block: Block, cancelled: Mask) -> ParameterMatrix:
-    rows, columns, values = (
-        graph.node_table.named(block.rows),
-        graph.node_table.named(block.columns),
-        block.values,
-    )
+    rows, columns, values = (graph.node_table.named(block.rows), graph.node_table.named(block.columns), block.values)
     if block.mark != "->":
         values, cancelled = (values + values.T) / 2, cancelled | cancelled.T
     matrix = ParameterMatrix(rows, columns, np.where(cancelled, 0, values) + 0.0, block.title)

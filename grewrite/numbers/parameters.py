@@ -28,9 +28,7 @@ def groups(graph: MixedGraph, kind: int) -> Iterator[Ids]:
     if graph.edge_table.has(kind):
         label = components(graph.edge_table, kind)
         order = np.argsort(label, kind="stable").astype(np.int32)
-        yield from (
-            group for group in np.split(order, np.flatnonzero(np.diff(label[order])) + 1) if len(group) > 1
-        )
+        yield from (group for group in np.split(order, np.flatnonzero(np.diff(label[order])) + 1) if len(group) > 1)
 
 
 def block_of(values: dict[Pair, float], graph: MixedGraph, group: Ids, kind: int) -> Array:
@@ -38,9 +36,7 @@ def block_of(values: dict[Pair, float], graph: MixedGraph, group: Ids, kind: int
     block, index = np.zeros((len(group), len(group))), graph.edge_table.adjacency
     for row, node in enumerate(group.tolist()):
         partners = [node, *index.along(node, kind).tolist()]
-        block[row, group.searchsorted(partners)] = [
-            values[min(node, other), max(node, other)] for other in partners
-        ]
+        block[row, group.searchsorted(partners)] = [values[min(node, other), max(node, other)] for other in partners]
     return block
 
 
@@ -48,7 +44,7 @@ def linear_system(graph: MixedGraph, query: str) -> LinearSystem:
     if "linear system" not in graph.memo:
         require_linear(graph, query)
         graph.memo["linear system"] = _checked(graph, query)
-    return graph.memo["linear system"]  # type: ignore[no-any-return]
+    return graph.memo["linear system"]
 
 
 def _checked(graph: MixedGraph, query: str) -> LinearSystem:
@@ -66,13 +62,9 @@ def _checked(graph: MixedGraph, query: str) -> LinearSystem:
     for node, label in enumerate(graph.nodes):
         residuals[node, node] = variance = details.variances.get(label, 1.0)
         if variance <= 0:
-            raise GrewriteError(
-                f"the residual variance of {code(label)} is {variance:g}, and must be positive"
-            )
+            raise GrewriteError(f"the residual variance of {code(label)} is {variance:g}, and must be positive")
     for group in groups(graph, DASHED):
-        _require_positive_definite(
-            block_of(residuals, graph, group, DASHED), graph, group, "residual covariance"
-        )
+        _require_positive_definite(block_of(residuals, graph, group, DASHED), graph, group, "residual covariance")
     for group in groups(graph, LINE):  # these nodes have no parents, so their residuals are themselves
         block = block_of({(node, node): 0.0 for node in group.tolist()} | values["--"], graph, group, LINE)
         _require_positive_definite(block, graph, group, "concentration")

@@ -20,9 +20,7 @@ class Budget:
     def spend(self, steps: float) -> None:
         self._spent += (steps + 10) * self._weight
         if self._spent > self._most:
-            error = limits.SYMBOLIC.refusal(
-                2 * self._spent, "the formulas are too large: they would take over"
-            )
+            error = limits.SYMBOLIC.refusal(2 * self._spent, "the formulas are too large: they would take over")
             error.help = f"ask about fewer nodes, or use `numeric`; or, {error.help}"
             raise error
 
@@ -67,7 +65,7 @@ class Ratio:
     def __add__(self, other: Any) -> "Ratio":
         other = self._lifted(other)
         if not self.top or not other.top:
-            return self if self.top else other  # type: ignore[no-any-return]
+            return self if self.top else other
         below = self.below | other.below
         self._budget.spend(len(self.top) + len(other.top))
         mine, theirs = (self._times(part.top, (below - part.below).elements()) for part in (self, other))
@@ -85,7 +83,7 @@ class Ratio:
     def __mul__(self, other: Any) -> "Ratio":
         other = self._lifted(other)
         if not self.top or not other.top:
-            return other if self.top else self  # type: ignore[no-any-return]
+            return other if self.top else self
         mine, theirs = self._reduced(self.top, other.below), self._reduced(other.top, self.below)
         return Ratio(self._times(mine.top, [theirs.top]), mine.below + theirs.below, self._budget)
 

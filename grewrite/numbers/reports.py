@@ -25,19 +25,12 @@ class ParameterMatrix(Matrix):
 
 
 def _cancellation_lines(edges: Iterable[Edge]) -> Iterator[str]:
-    return (
-        f"parametric cancellation: {edge_text(edge)} is zero for these numbers, but not for all"
-        for edge in edges
-    )
+    return (f"parametric cancellation: {edge_text(edge)} is zero for these numbers, but not for all" for edge in edges)
 
 
 def equation_text(response: Label, terms: Iterable[tuple[str, Label]]) -> str:
     """From each cause's coefficient as text."""
-    parts = [
-        f"{f'({value})' if ' ' in value else value}*{spelled(cause)}"
-        for value, cause in terms
-        if value != "0"
-    ]
+    parts = [f"{f'({value})' if ' ' in value else value}*{spelled(cause)}" for value, cause in terms if value != "0"]
     right = "".join(
         f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in (*parts, f"e({spelled(response)})")
     )
@@ -73,10 +66,7 @@ class Equations(Report):
             yield from part.lines() if part.rows else ()
 
     def data(self) -> dict[str, Any]:
-        others = {
-            "residual_covariance": self.residual_covariance.data(),
-            "concentration": self.concentration.data(),
-        }
+        others = {"residual_covariance": self.residual_covariance.data(), "concentration": self.concentration.data()}
         return {**self.coefficients.data(), **others}
 
     def latex(self) -> str:

@@ -30,15 +30,11 @@ class Sample(NamedTuple):
     def require_rows(self, least: int, purpose: str) -> None:
         if self.rows < least + self.conditioned:
             needed = least + self.conditioned
-            raise GrewriteError(
-                f"too few rows: {purpose} needs at least {needed:,}, and the data have {self.rows:,}"
-            )
+            raise GrewriteError(f"too few rows: {purpose} needs at least {needed:,}, and the data have {self.rows:,}")
 
 
 def collinear(labels: Sequence[Label]) -> GrewriteError:
-    return GrewriteError(
-        f"the columns {listed(labels)} are collinear", help="one is a linear function of the others"
-    )
+    return GrewriteError(f"the columns {listed(labels)} are collinear", help="one is a linear function of the others")
 
 
 def sample_of(graph: MixedGraph, data: Any, missing: str) -> Sample:
@@ -49,9 +45,7 @@ def sample_of(graph: MixedGraph, data: Any, missing: str) -> Sample:
     if not labels:
         raise GrewriteError("the model has no observed nodes")
     is_path = isinstance(data, str | os.PathLike)
-    columns, place = (
-        read_columns(read_source(data), labels, fixed) if is_path else frame_columns(data, labels, fixed)
-    )
+    columns, place = read_columns(read_source(data), labels, fixed) if is_path else frame_columns(data, labels, fixed)
     names = [*labels, *(label for label in fixed if label in columns)]
     table, notes = np.stack([columns[label] for label in names], axis=1), []
     for row, column in np.argwhere(np.isinf(table))[:1]:
@@ -68,14 +62,11 @@ def sample_of(graph: MixedGraph, data: Any, missing: str) -> Sample:
         table = table[~incomplete]
         notes.append(f"left out {counted(int(incomplete.sum()), 'row')} with missing values")
     if len(table) < 3:
-        raise GrewriteError(
-            f"too few rows: the data have {len(table)}, and nothing can be estimated from under 3"
-        )
+        raise GrewriteError(f"too few rows: the data have {len(table)}, and nothing can be estimated from under 3")
     varies = (table != table[0]).any(axis=0)
     if constant := [label for label, moves in zip(labels, varies, strict=False) if not moves]:
         raise GrewriteError(
-            f"{listed(constant)} is constant in the data",
-            help="if the rows were chosen by it, mark it `selected`",
+            f"{listed(constant)} is constant in the data", help="if the rows were chosen by it, mark it `selected`"
         )
     names, table = [name for name, moves in zip(names, varies, strict=True) if moves], table[:, varies]
     if assumed := [label for label in fixed if label not in names]:
@@ -92,6 +83,4 @@ def sample_of(graph: MixedGraph, data: Any, missing: str) -> Sample:
         raise collinear([labels[covariances.diagonal().argmin()], *names[len(labels) :]])
     deviations = np.sqrt(covariances.diagonal())
     correlations = covariances / np.outer(deviations, deviations)
-    return Sample(
-        labels, len(table), len(names) - len(labels), correlations, deviations * scale[: len(labels)], notes
-    )
+    return Sample(labels, len(table), len(names) - len(labels), correlations, deviations * scale[: len(labels)], notes)

@@ -42,11 +42,7 @@ class Data(Report):
 
     def data(self) -> dict[str, Any]:
         rows = [str(row + 1) for row in range(len(self.values))]
-        return {
-            "rows": rows,
-            "columns": list(map(str, self.columns)),
-            "values": (row.tolist() for row in self.values),
-        }
+        return {"rows": rows, "columns": list(map(str, self.columns)), "values": (row.tolist() for row in self.values)}
 
 
 def simulate(graph: MixedGraph, rows: int, seed: int | None) -> Data:

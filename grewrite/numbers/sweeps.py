@@ -70,9 +70,7 @@ def exchanged(matrix: Array, indices: Array, signs: tuple[int, int, int]) -> Arr
     old = matrix if in_place else matrix.take(order, 0).take(order, 1)
     new, q, rest = np.empty_like(old), slice(len(indices)), slice(len(indices), None)
     inverted = inverse(old[q, q])
-    signed = {
-        sign: inverted if sign > 0 else 0 - inverted for sign in set(signs)
-    }  # a plain minus would make -0.0
+    signed = {sign: inverted if sign > 0 else 0 - inverted for sign in set(signs)}  # a plain minus would make -0.0
     new[q, q] = signed[signs[0]]
     np.matmul(old[rest, q], signed[signs[1]], out=new[rest, q])
     np.matmul(signed[signs[2]], old[q, rest], out=new[q, rest])
@@ -80,6 +78,10 @@ def exchanged(matrix: Array, indices: Array, signs: tuple[int, int, int]) -> Arr
     (np.subtract if signs[1] > 0 else np.add)(old[rest, rest], new[rest, rest], out=new[rest, rest])
     back = np.argsort(order)
     return new if in_place else new.take(back, 0).take(back, 1)
+
+
+def _as_fraction(entry: Any) -> Any:
+    return Fraction(int(entry)) if isinstance(entry, int | np.integer) else entry
 
 
 def _entries(matrix: Any) -> Array:
@@ -92,9 +94,7 @@ def _entries(matrix: Any) -> Array:
     except (TypeError, ValueError):
         raise GrewriteError("a sweep needs a square matrix of numbers or symbols") from None
     if array.dtype == object:  # dividing ints would make floats
-        return np.frompyfunc(
-            lambda entry: Fraction(entry) if isinstance(entry, int | np.integer) else entry, 1, 1
-        )(array)  # type: ignore[no-any-return]
+        return np.frompyfunc(_as_fraction, 1, 1)(array)
     if not np.isfinite(array).all():
         raise GrewriteError("the matrix has an entry that is not finite")
     return array
@@ -109,9 +109,7 @@ def _sweep(matrix: Any, indices: Any, signs: tuple[int, int, int]) -> Any:
         if isinstance(index, bool) or not isinstance(index, int | np.integer) or not 0 <= index < len(array):
             raise GrewriteError(f"{index!r} is not an index of this matrix, which has 0 to {len(array) - 1}")
     if len(set(wanted)) < len(wanted):
-        raise GrewriteError(
-            f"the index {code(next(i for i in wanted if wanted.count(i) > 1))} is given twice"
-        )
+        raise GrewriteError(f"the index {code(next(i for i in wanted if wanted.count(i) > 1))} is given twice")
     try:
         swept = exchanged(array, Nodes(matrix.rows).ids(wanted) if labelled else np.array(wanted, int), signs)
     except ZeroPivot as error:

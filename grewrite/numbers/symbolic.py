@@ -19,9 +19,7 @@ from grewrite.numbers.reports import Equations
 from grewrite.numbers.system import LinearSystem
 from grewrite.queries import sets
 
-LEGEND = (
-    "b_Y_X is the coefficient of X in Y's equation, d_Y a residual variance, and w_A_B a residual covariance"
-)
+LEGEND = "b_Y_X is the coefficient of X in Y's equation, d_Y a residual variance, and w_A_B a residual covariance"
 
 
 class SymbolicMatrix(Matrix):
@@ -59,15 +57,11 @@ def _subscripts(graph: MixedGraph, nodes: Sequence[int]) -> dict[int, str]:
     """Each name's letters and digits, with the node's number if that is not enough."""
     plain = {node: "".join(filter(str.isalnum, str(graph.nodes[node]))) for node in nodes}
     counts = Counter(plain.values())
-    names = {
-        node: name if name and counts[name] == 1 else f"{name}v{node + 1}" for node, name in plain.items()
-    }
+    names = {node: name if name and counts[name] == 1 else f"{name}v{node + 1}" for node, name in plain.items()}
     return names if len(set(names.values())) == len(names) else {node: f"v{node + 1}" for node in nodes}
 
 
-def symbolic(
-    graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None
-) -> SymbolicMatrix | Equations:
+def symbolic(graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None) -> SymbolicMatrix | Equations:
     nodes, conditioned = arguments(graph, query, asked, given)
     require_linear(graph, "symbolic")
     kept = sets.every_node(graph) if query in ("swt", "swp") else sets.union(nodes, conditioned)
@@ -87,15 +81,10 @@ def symbolic(
     residuals = {(a, a): f"d_{name[a]}" for a in name} | {(a, b): f"w_{name[a]}_{name[b]}" for a, b in dashed}
     names = [*coefficients.values(), *residuals.values()] or ["d"]
     (polynomials, *generators), budget = ring(list(map(Symbol, names)), QQ), Budget(len(names))
-    symbols = {
-        text: Ratio(generator, Counter(), budget) for text, generator in zip(names, generators, strict=True)
-    }
+    symbols = {text: Ratio(generator, Counter(), budget) for text, generator in zip(names, generators, strict=True)}
     one = Ratio(polynomials.one, Counter(), budget)
     system = LinearSystem(graph, coefficients, residuals).mapped(symbols.__getitem__, one)
-    as_expressions, named = (
-        np.frompyfunc(lambda entry: (one * entry).expression(), 1, 1),
-        graph.node_table.named,
-    )
+    as_expressions, named = (np.frompyfunc(lambda entry: (one * entry).expression(), 1, 1), graph.node_table.named)
     matrices = [
         SymbolicMatrix(named(block.rows), named(block.columns), as_expressions(block.values), block.title)
         for block in blocks(system, query, nodes, conditioned)

@@ -62,14 +62,9 @@ class LinearSystem(NamedTuple):
         # loading[j, i] is the weight of j's residual in eta_i; effect[j, i] that of a kept j in i's equation.
         loading, effect = self.zeros(len(nodes), len(kept)), self.zeros(len(kept), len(kept))
         loading[: len(kept)] = self.identity(len(kept))
-        arrows = sorted(
-            (row[child], row[parent], parent, child) for parent, child in self.coefficients if child in row
-        )
+        arrows = sorted((row[child], row[parent], parent, child) for parent, child in self.coefficients if child in row)
         for below, above, parent, child in arrows:
-            target, value = (
-                (effect if above < len(kept) else loading)[above],
-                self.coefficients[parent, child],
-            )
+            target, value = ((effect if above < len(kept) else loading)[above], self.coefficients[parent, child])
             if below < len(kept):
                 target[below] += value
             else:

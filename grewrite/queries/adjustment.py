@@ -53,9 +53,7 @@ class Effect:
     @cached_property
     def _backdoor(self) -> Edges:
         edges = self.graph.edge_table
-        return run(
-            builtin("_backdoor"), edges, [mask_of(nodes, edges.size) for nodes in (self.x, self.causal)]
-        )[1]
+        return run(builtin("_backdoor"), edges, [mask_of(nodes, edges.size) for nodes in (self.x, self.causal)])[1]
 
     @property
     def _unusable(self) -> Ids:
@@ -93,9 +91,7 @@ class Effect:
     def minimal_sets(self) -> Iterator[NodeSet]:
         if self._selection_is_forbidden:
             return iter(())
-        return map(
-            self._named, minimal_separators(self._backdoor, self.x, self.y, self._unusable, self.selected)
-        )
+        return map(self._named, minimal_separators(self._backdoor, self.x, self.y, self._unusable, self.selected))
 
     def optimal_set(self) -> NodeSet | None:
         """The valid set of least asymptotic variance: all that shields Y, as close to Y as can be.
@@ -133,12 +129,10 @@ class Effect:
         outcomes, hidden = self.y.repeat(len(candidates)), np.concatenate((self._unusable, self.x))
         separable, given = pair_separators(self._backdoor, outcomes, candidates, hidden, self.selected)
         candidates, given = candidates[separable], given.chosen(separable)
-        conditioned = SetBatch.of(
-            [np.concatenate((given.at(n), self.selected)) for n in range(len(candidates))]
-        )
+        conditioned = SetBatch.of([np.concatenate((given.at(n), self.selected)) for n in range(len(candidates))])
         exposures = SetBatch.same(self.x, len(candidates))
         apart = separation.separated_many(self.graph, [SetBatch.each(candidates), exposures, conditioned])
         return [
             Instrument(self.graph.nodes[candidates[n]], self._named(given.at(n)))
-            for n in (~apart).nonzero()[0]
+            for n in (~apart).nonzero()[0].tolist()
         ]

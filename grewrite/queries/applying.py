@@ -14,7 +14,7 @@ from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import UNSTATED, misfit_mark
 from grewrite.graph.mixed import ROLES, Details, FrozenDict, MixedGraph, Origin
-from grewrite.graph.pairs import NO_IDS, Ids, Mask, mask_of
+from grewrite.graph.pairs import NO_IDS, Ids, Mask, ids_of, mask_of
 from grewrite.graph.results import NodeSet
 from grewrite.queries import sets
 
@@ -24,16 +24,12 @@ class Recipe(NamedTuple):
     sets: Sequence[Mask]
 
 
-def recipe(
-    graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None
-) -> tuple[Recipe, Ids]:
+def recipe(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> tuple[Recipe, Ids]:
     """The transform's sets, with defaults for those left out, and all that is conditioned on."""
     definition, size = transform.definition, len(graph.node_table)
     if len(asked) > len(definition.parameters) or (given is not None and not definition.given):
         raise _misuse(transform, "nothing after a bar" if given is not None and not definition.given else "")
-    values = {
-        parameter.name.text: nodes for parameter, nodes in zip(definition.parameters, asked, strict=False)
-    }
+    values = {parameter.name.text: nodes for parameter, nodes in zip(definition.parameters, asked, strict=False)}
 
     def default(parameter: Any, excluded: Ids) -> Ids:
         def earlier(name: Any) -> Ids:
@@ -69,9 +65,7 @@ def _misuse(transform: Transform, takes: str = "") -> GrewriteError:
     )
 
 
-def apply(
-    graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None
-) -> AnyGraph:
+def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:
     made, conditioned = recipe(graph, transform, asked, given)
     kept, edges = run(transform, graph.edge_table, made.sets)
     kind = transform.kind
@@ -80,9 +74,7 @@ def apply(
     return result(graph, kept, edges, kind, conditioned if transform.definition.given else None, made)
 
 
-def apply_any(
-    graph: AnyGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None
-) -> AnyGraph | NodeSet:
+def apply_any(graph: AnyGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> AnyGraph | NodeSet:
     """A user's transform may return nodes."""
     if transform.program.result_set is None:
         return apply(graph, transform, asked, given)
@@ -91,12 +83,7 @@ def apply_any(
 
 
 def result(
-    graph: AnyGraph,
-    kept: Ids,
-    edges: Edges,
-    kind: str | None,
-    conditioned: Ids | None,
-    made: Recipe | None = None,
+    graph: AnyGraph, kept: Ids, edges: Edges, kind: str | None, conditioned: Ids | None, made: Recipe | None = None
 ) -> AnyGraph:
     """A graph on the ascending nodes `kept`, which keep their roles and positions."""
     nodes, old = graph.node_table.subset(kept), graph.details
@@ -108,6 +95,6 @@ def result(
         carried["positions"] = FrozenDict({n: old.positions[n] for n in nodes.labels if n in old.positions})
     given = old.given
     if conditioned is not None and len(conditioned):
-        given += graph.node_table.named(mask_of(conditioned, len(graph.node_table)).nonzero()[0])
+        given += graph.node_table.named(ids_of(mask_of(conditioned, len(graph.node_table))))
     details = Details(None if kind in UNSTATED and kind != "admg" else kind, given, **carried)
     return type(graph)(nodes, edges, details, Origin(graph, made))

@@ -25,11 +25,7 @@ def _prepared(graph: AnyGraph, query: str, blocks: Sequence[Ids], given: Ids) ->
 
 
 def _assembled(
-    graph: AnyGraph,
-    kind: str | None,
-    blocks: Sequence[Ids],
-    given: Ids,
-    parts: Sequence[Sequence[Coordinates]],
+    graph: AnyGraph, kind: str | None, blocks: Sequence[Ids], given: Ids, parts: Sequence[Sequence[Coordinates]]
 ) -> AnyGraph:
     size = len(graph.node_table)
     kept = mask_of(np.concatenate(blocks), size)

@@ -53,9 +53,7 @@ def _v_text(graph: MixedGraph, i: int, left: int, k: int, right: int, j: int) ->
     return f"{first} {MARKS[left]} {middle} {MARKS[right]} {last}"
 
 
-def _offending_v(
-    graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent"
-) -> str | None:
+def _offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent") -> str | None:
     for _, firsts, seconds in run(builtin(name), graph.edge_table, [])[1].chunks():
         around = mask_of(graph.edge_table.adjacency.around(seconds[0]), len(graph.nodes))
         around[seconds[0]] = True
@@ -87,9 +85,7 @@ def _first_pair(graph: MixedGraph, firsts: Ids, seconds: Ids, related: bool) -> 
     """The position of the first pair where the first node is an ancestor of the second; or is not."""
     for start in range(0, len(firsts), _QUESTIONS_AT_A_TIME):
         batches = [SetBatch.each(ends[start : start + _QUESTIONS_AT_A_TIME]) for ends in (firsts, seconds)]
-        for position in (
-            (search(builtin("_reaches"), graph.edge_table, batches).sizes > 0) == related
-        ).nonzero()[0]:
+        for position in ((search(builtin("_reaches"), graph.edge_table, batches).sizes > 0) == related).nonzero()[0]:
             return start + int(position)
     return None
 
@@ -145,9 +141,7 @@ _CLASSES: dict[str, tuple[str, Callable[[MixedGraph], str | None]]] = {
     "ancestral": (
         "",
         lambda g: (
-            _cycle(g)
-            or _offending_v(g, "_head_at_line", "has an arrowhead at a line")
-            or _dashed_from_ancestor(g)
+            _cycle(g) or _offending_v(g, "_head_at_line", "has an arrowhead at a line") or _dashed_from_ancestor(g)
         ),
     ),
     "maximal": ("ancestral", _inseparable_pair),

@@ -57,11 +57,9 @@ def difference(first: MixedGraph, second: MixedGraph) -> Difference | None:
             )
             partners, given = candidates[separable], given.chosen(separable).sorted()
             questions = [SetBatch.same(as_ids([node]), len(partners)), SetBatch.each(partners), given]
-            for n in (~separation.separated_many(graphs[1 - holder], questions)).nonzero()[0]:
+            for n in (~separation.separated_many(graphs[1 - holder], questions)).nonzero()[0].tolist():
                 named = one.node_table.named
-                return Difference(
-                    holder, Independence(named(as_ids([node])), named(partners[[n]]), named(given.at(n)))
-                )
+                return Difference(holder, Independence(named(as_ids([node])), named(partners[[n]]), named(given.at(n))))
     return None
 
 
@@ -70,24 +68,22 @@ def _keys(edges: Edges, transform: str | None, kind: int) -> np.ndarray:
     return first.astype(np.int64) << 32 | second
 
 
+def _one_difference(edges: list[Edges], transform: str, kind: int) -> list[tuple[int, int]]:
+    first, second = (_keys(table, transform, kind) for table in edges)
+    return [divmod(key, 1 << 32) for key in np.setxor1d(first, second, assume_unique=True)[:1].tolist()]
+
+
 def _suspects(edges: list[Edges]) -> Iterator[tuple[int, Ids]]:
     """Where the criterion of rules/equivalence.rules fails: a node, and others among which is its witness."""
-    for key in np.setxor1d(*(_keys(table, "_skeleton", LINE) for table in edges), assume_unique=True)[
-        :1
-    ].tolist():
-        yield key >> 32, as_ids([key & 0xFFFFFFFF])
-    index = edges[0].adjacency
-    for key in np.setxor1d(*(_keys(t, "_unshielded_heads", ARROW) for t in edges), assume_unique=True)[
-        :1
-    ].tolist():
-        node, middle = divmod(key, 1 << 32)
-        yield from _in_batches(node, index.around(middle))
+    for node, other in _one_difference(edges, "_skeleton", LINE):
+        yield node, as_ids([other])
+    for node, middle in _one_difference(edges, "_unshielded_heads", ARROW):
+        yield from _in_batches(node, edges[0].adjacency.around(middle))
     for mine, theirs in (edges, edges[::-1]):
         if mine.has(DASHED):
-            for key in np.intersect1d(_keys(mine, "_discriminated", ARROW), _keys(theirs, None, ARROW))[
-                :1
-            ].tolist():
-                yield from _in_batches(key & 0xFFFFFFFF, np.arange(mine.size, dtype=np.int32))
+            clashes = np.intersect1d(_keys(mine, "_discriminated", ARROW), _keys(theirs, None, ARROW))
+            for key in clashes[:1].tolist():
+                yield from _in_batches(key % (1 << 32), np.arange(mine.size, dtype=np.int32))
 
 
 def _in_batches(node: int, candidates: Ids) -> Iterator[tuple[int, Ids]]:

@@ -19,7 +19,7 @@ class NoExtension(GrewriteError):
 def extension(graph: AnyGraph) -> AnyGraph:
     if "extension" not in graph.memo:
         graph.memo["extension"] = extend(graph)
-    return graph.memo["extension"]  # type: ignore[no-any-return]
+    return graph.memo["extension"]
 
 
 def extend(graph: AnyGraph) -> AnyGraph:
@@ -35,15 +35,9 @@ def extend(graph: AnyGraph) -> AnyGraph:
         queued[node], around = False, adjacent[node]
         if children[node]:
             continue
-        lines = [
-            other
-            for other in neighbours[offsets[4 * node + LINE] : offsets[4 * node + BACK]]
-            if other in around
-        ]
+        lines = [other for other in neighbours[offsets[4 * node + LINE] : offsets[4 * node + BACK]] if other in around]
         parents = neighbours[offsets[4 * node + BACK] : offsets[4 * node + 4]]
-        if len(lines) + len(parents) > len(around) or any(
-            len(around - adjacent[other]) > 1 for other in lines
-        ):
+        if len(lines) + len(parents) > len(around) or any(len(around - adjacent[other]) > 1 for other in lines):
             continue
         queued[node], left = True, left - 1  # for good
         tails += lines

@@ -77,7 +77,7 @@ def accepted(graph: AnyGraph, query: str, asked: Sequence[Ids]) -> AnyGraph:
         raise GrewriteError("`do` needs the nodes to intervene on", help="as in `do X`")
     if query == "moral" and not asked:  # the same for all equivalent DAGs
         return reading.for_independence(graph, query)
-    return _ACCEPTS[query](graph, query)  # type: ignore[no-any-return]
+    return _ACCEPTS[query](graph, query)
 
 
 def induced(graph: AnyGraph, query: str, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:
@@ -92,9 +92,7 @@ def _with_remaining_numbers(result: AnyGraph, model: MixedGraph) -> AnyGraph:
     if not model.details.coefficients and not model.details.variances:
         return result
     remaining = set(result.edges())
-    kept = FrozenDict(
-        {edge: value for edge, value in model.details.coefficients.items() if edge in remaining}
-    )
+    kept = FrozenDict({edge: value for edge, value in model.details.coefficients.items() if edge in remaining})
     return result.with_details(coefficients=kept, variances=model.details.variances)
 
 

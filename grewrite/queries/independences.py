@@ -39,9 +39,7 @@ class Independences(Report, Sequence[Independence]):
     def __getitem__(self, index: int | slice) -> Independence | list[Independence]:
         if isinstance(index, slice):
             return [self[at] for at in range(len(self))[index]]
-        b, given = (
-            tuple(self._nodes[n] for n in batch.at(index).tolist()) for batch in (self._b, self._given)
-        )
+        b, given = (tuple(self._nodes[n] for n in batch.at(index).tolist()) for batch in (self._b, self._given))
         return Independence((self._nodes[self._a[index]],), b, given + self._always)
 
     def _rows(self, names: Sequence[Any], always: list[Any]) -> Iterator[tuple[Any, list[Any], list[Any]]]:
@@ -104,8 +102,6 @@ def _basis(dag: MixedGraph) -> Independences:
 def _local(dag: MixedGraph) -> Independences:
     """Each node and its other non-descendants, given its parents."""
     nodes = sets.every_node(dag)
-    parents, others = (
-        search(builtin(name), dag.edge_table, [SetBatch.each(nodes)]) for name in ("_pa", "_unrelated")
-    )
+    parents, others = (search(builtin(name), dag.edge_table, [SetBatch.each(nodes)]) for name in ("_pa", "_unrelated"))
     stated = others.sizes > 0
     return Independences(dag, nodes[stated], others.chosen(stated).sorted(), parents.chosen(stated))

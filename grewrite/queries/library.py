@@ -5,11 +5,11 @@ import re
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-import grewrite.rules
 from grewrite.base.errors import Source
+from grewrite.base.files import package_folder
 from grewrite.engine.transform import Transform, definitions_in, link
 
-FOLDER = os.path.dirname(grewrite.rules.__file__)
+FOLDER = package_folder("rules")
 
 
 @cache

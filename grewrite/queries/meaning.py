@@ -26,17 +26,10 @@ _RULES = {
     "mrg": "a missing edge means independence given the rest of the later node's past{also}",
     **dict.fromkeys(("mag", "essential"), _BY_SEPARATOR + "{also}"),
     **dict.fromkeys(
-        ("summary", "ribbonless", "admg"),
-        "a pair that some other nodes separate is independent given them{also}",
+        ("summary", "ribbonless", "admg"), "a pair that some other nodes separate is independent given them{also}"
     ),
 }
-_BASIC = {
-    "covariance": "cov",
-    "concentration": "con",
-    "moral": "con",
-    "regression": "reg",
-    "blockcon": "blockcon",
-}
+_BASIC = {"covariance": "cov", "concentration": "con", "moral": "con", "regression": "reg", "blockcon": "blockcon"}
 
 
 def _kind(graph: MixedGraph) -> str | None:
@@ -49,9 +42,7 @@ def missing_edge_rule(graph: MixedGraph) -> str | None:
     return rule and rule.format(given=f" given {_GIVEN}" * conditional, also=f", with {_GIVEN}" * conditional)
 
 
-def deciding_query(
-    graph: MixedGraph, a: Label, b: Label
-) -> tuple[str, Sequence[Label], Sequence[Label]] | None:
+def deciding_query(graph: MixedGraph, a: Label, b: Label) -> tuple[str, Sequence[Label], Sequence[Label]] | None:
     """The basic transform, with its S and C, whose edge between the pair is this graph's."""
     kind, given, blocks = _kind(graph), graph.given, graph.details.blocks
     if kind in _BASIC:

@@ -36,9 +36,7 @@ def head_at_line(graph: MixedGraph) -> int | None:
 
 def require_acyclic(graph: MixedGraph) -> None:
     # A model is checked when it is built; a result can be anything.
-    if (
-        graph.origin or graph.kind not in KINDS or graph.kind == "ribbonless"
-    ) and "acyclic" not in graph.memo:
+    if (graph.origin or graph.kind not in KINDS or graph.kind == "ribbonless") and "acyclic" not in graph.memo:
         if cycle := directed_cycle(graph.edge_table):
             raise cycle_error([graph.nodes[node] for node in cycle])
         graph.memo["acyclic"] = True
@@ -62,7 +60,7 @@ def criterion(graph: MixedGraph, query: str) -> Criterion:
         if found in ("lwf", "amp"):
             _require_chain_graph(graph)
         graph.memo["criterion"] = found
-    return graph.memo["criterion"]  # type: ignore[no-any-return]
+    return graph.memo["criterion"]
 
 
 def for_independence(graph: AnyGraph, query: str) -> AnyGraph:
@@ -88,9 +86,7 @@ def for_causes(graph: AnyGraph, query: str, lines: bool = False) -> AnyGraph:
     if not causal:
         raise refusal(graph, query, "its edges do not stand for causes; ask it of a DAG or an ADMG")
     if not lines and (graph.given or graph.edge_table.has(LINE)):
-        raise refusal(
-            graph, query, "it has full lines, or is conditional; mark `selected` nodes in a DAG instead"
-        )
+        raise refusal(graph, query, "it has full lines, or is conditional; mark `selected` nodes in a DAG instead")
     require_acyclic(graph)
     return for_structure(graph, query)
 
@@ -113,9 +109,7 @@ def as_kind(graph: AnyGraph, kind: str) -> AnyGraph:
     if kind in ("lwf", "amp"):
         _require_chain_graph(stated)
     if kind in ("mag", "summary") and (node := head_at_line(graph)) is not None:
-        raise GrewriteError(
-            f"this is not {a_kind(stated)}: an arrowhead meets a line at {code(graph.nodes[node])}"
-        )
+        raise GrewriteError(f"this is not {a_kind(stated)}: an arrowhead meets a line at {code(graph.nodes[node])}")
     return stated
 
 

@@ -23,7 +23,7 @@ def prober(graph: MixedGraph, query: str = "dsep") -> Prober:
     if "prober" not in graph.memo:
         edges = reading.for_independence(graph, query).edge_table
         graph.memo["prober"] = probe(builtin("cov"), ((0,), (0,), (1,)), 3).on(edges.adjacency)
-    return graph.memo["prober"]  # type: ignore[no-any-return]
+    return graph.memo["prober"]
 
 
 def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
@@ -47,7 +47,7 @@ def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
         except (KeyError, TypeError):
             answer = OVERLAP
         if answer != OVERLAP:  # a mistake is reported below
-            return answer == APART  # type: ignore[no-any-return]
+            return answer == APART
     ids = graph.node_table.ids
     return separated(graph, ids(a), ids(b), ids(given))
 
@@ -56,20 +56,16 @@ def separated_many(graph: MixedGraph, groups: Sequence[SetBatch]) -> Mask:
     """For batches of A, B and C, where C already holds the selected nodes."""
     if (criterion := reading.criterion(graph, "dsep")) in ("lwf", "amp"):
         for question in range(len(groups[0].starts)):
-            sets.require_disjoint(
-                graph, [groups[0].at(question), groups[1].at(question)], groups[2].at(question)
-            )
-        return search(builtin(f"_{criterion}_connected"), graph.edge_table, groups).sizes == 0  # type: ignore[no-any-return]
+            sets.require_disjoint(graph, [groups[0].at(question), groups[1].at(question)], groups[2].at(question))
+        return search(builtin(f"_{criterion}_connected"), graph.edge_table, groups).sizes == 0
     answers = prober(graph).ask_many(groups)
     for question in (answers == OVERLAP).nonzero()[0][:1]:
         a, b, given = (group.at(question) for group in groups)
         try:
             sets.require_disjoint(graph, [a, b], given)
         except GrewriteError as error:
-            raise GrewriteError(
-                f"in the question at index {question}, {error.message}", help=error.help
-            ) from None
-    return answers == APART  # type: ignore[no-any-return]
+            raise GrewriteError(f"in the question at index {question}, {error.message}", help=error.help) from None
+    return answers == APART
 
 
 def dsep_many(graph: MixedGraph, questions: Iterable[Question]) -> Mask:
@@ -94,6 +90,4 @@ def _batch(graph: MixedGraph, column: Sequence[Any]) -> SetBatch:
         return SetBatch.each(graph.node_table.ids(column))
     if not types <= {list, tuple, set, frozenset}:
         column = list(map(label_list, column))
-    return SetBatch.end_to_end(
-        graph.node_table.ids(list(chain.from_iterable(column))), as_ids(list(map(len, column)))
-    )
+    return SetBatch.end_to_end(graph.node_table.ids(list(chain.from_iterable(column))), as_ids(list(map(len, column))))

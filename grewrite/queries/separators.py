@@ -23,12 +23,10 @@ def for_separators(graph: AnyGraph, query: str) -> AnyGraph:
         return readable
     if "as mag" not in graph.memo:
         graph.memo["as mag"] = induced(graph.with_details(selected=()), "mag", [sets.every_node(graph)])
-    return graph.memo["as mag"]  # type: ignore[no-any-return]
+    return graph.memo["as mag"]
 
 
-def pair_separators(
-    edges: Edges, firsts: Ids, seconds: Ids, hidden: Ids, given: Ids
-) -> tuple[Mask, SetBatch]:
+def pair_separators(edges: Edges, firsts: Ids, seconds: Ids, hidden: Ids, given: Ids) -> tuple[Mask, SetBatch]:
     """Which pairs are separable, and for each pair the minimal separator closest to its first node."""
     shared = [SetBatch.same(nodes, len(firsts)) for nodes in (hidden, given)]
     found = search(builtin("_separator"), edges, [SetBatch.each(firsts), SetBatch.each(seconds), *shared])

@@ -20,7 +20,7 @@ def every_node(graph: MixedGraph) -> Ids:
 def with_role(graph: MixedGraph, role: str) -> Ids:
     if role not in graph.memo:
         graph.memo[role] = graph.node_table.ids(getattr(graph.details, role))
-    return graph.memo[role]  # type: ignore[no-any-return]
+    return graph.memo[role]
 
 
 def observed(graph: MixedGraph) -> Ids:
@@ -52,9 +52,7 @@ def common(nodes: Ids, others: Ids) -> Ids:
 
 def searched(graph: MixedGraph, transform: str, *sets: Ids) -> Ids:
     """What a built-in search returns, in the graph's order."""
-    return np.sort(
-        search(builtin(transform), graph.edge_table, [SetBatch.same(nodes, 1) for nodes in sets]).items
-    )
+    return np.sort(search(builtin(transform), graph.edge_table, [SetBatch.same(nodes, 1) for nodes in sets]).items)
 
 
 def conditioning_set(graph: MixedGraph, given: Ids) -> Ids:
@@ -84,10 +82,7 @@ def require_disjoint(graph: MixedGraph, sets: Sequence[Ids], given: Ids) -> None
 
 
 def evaluate(
-    expression: tree.SetExpression,
-    graph: MixedGraph,
-    lookup: Callable[[tree.Name], Ids],
-    excluded: Ids = NO_IDS,
+    expression: tree.SetExpression, graph: MixedGraph, lookup: Callable[[tree.Name], Ids], excluded: Ids = NO_IDS
 ) -> Ids:
     """`lookup` gives a name's nodes. `all` is every node that is not `excluded`."""
 

@@ -28,7 +28,7 @@ class Listing(list[NodeSet], Report):
         yield self.title + (":" if self or not self.complete else ": none, there is no such set")
         yield from (f"  {set_words(nodes)}" for nodes in self)
         if not self.complete:
-            yield f"stopped after {len(self):,}, and there are more: add `limit {10 * len(self) or 10}` to raise the limit"
+            yield f"stopped after {len(self):,}, and there are more: raise the limit with `limit {10 * len(self) or 9}`"
 
     def data(self) -> dict[str, Any]:
         return {"value": [list(map(str, nodes)) for nodes in self], "complete": self.complete}

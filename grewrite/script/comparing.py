@@ -23,7 +23,7 @@ def _named_edges(graph: MixedGraph) -> dict[object, str]:
 def _members(value: Any) -> dict[object, str]:
     """A result as a set of things, each with its text."""
     if isinstance(value, MixedGraph):
-        return {str(label): f"node {label}" for label in value.nodes} | _named_edges(value)  # type: ignore[return-value]
+        return {str(label): f"node {label}" for label in value.nodes} | _named_edges(value)
     if isinstance(value, NodeSet):
         return {str(label): str(label) for label in value}
     return {frozenset(map(str, nodes)): set_text(nodes) for nodes in value}
@@ -48,23 +48,17 @@ def _from_literal(literal: Literal, like: Any) -> Any:
 def difference(left: Any, right: Any) -> str | None:
     """How two results differ, if they do."""
     right = _from_literal(right, left) if isinstance(right, Literal) else right
-    sort = next(
-        (sort for sort in (MixedGraph, NodeSet, Listing, Matrix, bool) if isinstance(left, sort)), None
-    )
+    sort = next((sort for sort in (MixedGraph, NodeSet, Listing, Matrix, bool) if isinstance(left, sort)), None)
     if left is None or right is None:
         return None if left is right else "on one side there is no such set"
     if not sort or not isinstance(right, sort):
-        raise GrewriteError(
-            "`==` compares two graphs, two sets, two lists of sets, two matrices or two verdicts"
-        )
+        raise GrewriteError("`==` compares two graphs, two sets, two lists of sets, two matrices or two verdicts")
     if sort in (Matrix, bool):
         return None if left == right else f"the {'matrices' if sort is Matrix else 'verdicts'} differ"
     if sort is MixedGraph and left == right:
         return None
-    if sort is Listing and not (left.complete and right.complete):
-        raise GrewriteError(
-            "a listing that stopped at its limit cannot be compared", help="raise it with `limit`"
-        )
+    if isinstance(left, Listing) and isinstance(right, Listing) and not (left.complete and right.complete):
+        raise GrewriteError("a listing that stopped at its limit cannot be compared", help="raise it with `limit`")
     sides = _members(left), _members(right)
 
     def only(mine: dict[object, str], theirs: dict[object, str]) -> Iterable[str]:

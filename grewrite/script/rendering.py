@@ -24,20 +24,12 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
     details, names = graph.details, list(map(spelled, graph.nodes))
     yield f"{kind_named(graph.kind).title} on {', '.join(names) or 'no nodes'}\n"
     if graph.given:
-        selected = [
-            label for label in graph.given if graph.origin and label in graph.origin.model.details.selected
-        ]
-        yield (
-            f"given {names_text(graph.given)}"
-            + f" (selected: {names_text(selected)})" * bool(selected)
-            + "\n"
-        )
+        selected = [label for label in graph.given if graph.origin and label in graph.origin.model.details.selected]
+        yield (f"given {names_text(graph.given)}" + f" (selected: {names_text(selected)})" * bool(selected) + "\n")
     if details.blocks and details.kind:
         yield f"blocks, past first: {', '.join(map(set_text, details.blocks))}\n"
     patterns = [f"  {{}} {MARKS[kind]} {{}}\n" for kind in EDGE_KINDS]
-    pieces = edge_lines(
-        graph, names, patterns, lambda a, kind, b, value: f"  {a} {MARKS[kind]} {b}  ({value:.6g})\n"
-    )
+    pieces = edge_lines(graph, names, patterns, lambda a, kind, b, value: f"  {a} {MARKS[kind]} {b}  ({value:.6g})\n")
     if most_edges and graph.edge_count > most_edges:
         yield from islice((line for piece in pieces for line in piece.splitlines(keepends=True)), most_edges)
         yield f"  ... and {counted(graph.edge_count - most_edges, 'more edge')}, {_SHORTENED}\n"
@@ -78,9 +70,7 @@ def text(answer: Answer) -> Iterator[str]:
 def terminal_text(answer: Answer) -> Iterator[str]:
     lines: Iterator[str]
     if isinstance(answer.value, MixedGraph):
-        lines = (
-            line for piece in graph_text(answer.value, _TERMINAL_LINES // 2) for line in piece.splitlines()
-        )
+        lines = (line for piece in graph_text(answer.value, _TERMINAL_LINES // 2) for line in piece.splitlines())
         shown = list(lines)
     else:
         shown = list(islice(lines := iter(_lines(answer)), _TERMINAL_LINES))
@@ -113,7 +103,7 @@ def in_format(answer: Answer, format: str) -> Iterable[Any]:
     if format == "json":
         return json_line(answer)
     if format in ("csv", "tsv") and hasattr(value, "table"):
-        return value.table("," if format == "csv" else "\t")  # type: ignore[no-any-return]
+        return value.table("," if format == "csv" else "\t")
     if format in ("tikz", "latex") and hasattr(value, "latex"):
         return [value.latex() + "\n"]
     raise GrewriteError(

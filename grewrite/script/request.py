@@ -6,6 +6,7 @@ from importlib import import_module
 from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
+from grewrite.base.text import printable
 from grewrite.engine.check import parts_of
 from grewrite.graph.kinds import require_chain_kind
 from grewrite.graph.mixed import MixedGraph
@@ -28,6 +29,7 @@ class Context(NamedTuple):
     folder: str  # that paths are relative to
     opened: Callable[[str], None]  # to be told of each file that is read
     progress: Progress | None
+    only_checks: bool
 
 
 class Request:
@@ -39,9 +41,7 @@ class Request:
             else table.ALIASES.get(call.name.text, call.name.text)
         )
         found = (
-            table.SWEEP
-            if sweeps and self.name in ("swt", "swp")
-            else table.find(self.name, self.workspace.transforms)
+            table.SWEEP if sweeps and self.name in ("swt", "swp") else table.find(self.name, self.workspace.transforms)
         )
         if not found:
             raise self._unknown()
@@ -56,16 +56,12 @@ class Request:
         if call.subject:
             # `plan` looks at the rules alone, so its query needs no sets.
             bare = self.name == "plan" and not call.subject.arguments
-            self.subject = (
-                None if bare else Request(call.subject, context, sweeps=self.name in ("numeric", "symbolic"))
-            )
+            self.subject = None if bare else Request(call.subject, context, sweeps=self.name in ("numeric", "symbolic"))
         elif self.query.reading in ("united", "sets"):
             self._resolve_sets()
         words = map(self.word, range(len(self.arguments)))
         self.models = list(map(self.workspace.model, words)) if self.query.reading == "models" else []
-        self.transforms = (
-            list(map(self.workspace.transform, words)) if self.query.reading == "transforms" else []
-        )
+        self.transforms = list(map(self.workspace.transform, words)) if self.query.reading == "transforms" else []
         self.edge = call.edge and (self._end(call.edge[0]), call.edge[1], self._end(call.edge[2]))
 
     @property
@@ -74,7 +70,7 @@ class Request:
 
     def answer(self) -> Answer:
         module, name = self.query.handler.split(".")
-        return getattr(import_module(f"grewrite.script.handlers.{module}"), name)(self)  # type: ignore[no-any-return]
+        return getattr(import_module(f"grewrite.script.handlers.{module}"), name)(self)
 
     def _chain_kind(self) -> str:
         if not self.arguments or not isinstance(kind := self.arguments.pop(0), tree.Name):
@@ -101,11 +97,9 @@ class Request:
         advice = did_you_mean(name.text, [*self.workspace.transforms, *sorted(table.reserved())])
         if name.text in ("swt", "swp"):
             advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
-        elif name.text in self.workspace.sets or name.text in self.graph.node_table.by_name:
+        elif self.workspace.is_set(name.text):
             advice = f"to see a node or a set, write `show {name.text}`"
-        return GrewriteError(
-            f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries"
-        )
+        return GrewriteError(f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries")
 
     def misuse(self, complaint: str, span: Span | None = None) -> GrewriteError:
         return GrewriteError(
@@ -139,17 +133,11 @@ class Request:
             self.sets = [sets.union(*self.sets)]
         try:
             # A transform's sets may overlap each other, though not its conditioning set.
-            for group in (
-                ([nodes] for nodes in self.sets) if self.query.handler == table.TRANSFORM else [self.sets]
-            ):
+            for group in ([nodes] for nodes in self.sets) if self.query.handler == table.TRANSFORM else [self.sets]:
                 sets.require_disjoint(graph, group, conditioned)
         except GrewriteError as error:
             names = [
-                p
-                for e in (*self.arguments, self.call.given)
-                if e
-                for p in parts_of(e)
-                if isinstance(p, tree.Name)
+                p for e in (*self.arguments, self.call.given) if e for p in parts_of(e) if isinstance(p, tree.Name)
             ]
             culprits = [name.span for name in names if error.message.startswith(code(name.text))]
             raise error.at(culprits[-1] if culprits else self.call.span) from None
@@ -180,4 +168,6 @@ class Request:
 
 
 def resolved(path: tree.Name, folder: str) -> str:
-    return os.path.join(folder, os.path.expanduser(path.text) if "\0" not in path.text else path.text)
+    if printable(path.text) != path.text:
+        raise GrewriteError("a path cannot hold control characters", path.span)
+    return os.path.join(folder, os.path.expanduser(path.text))

@@ -49,9 +49,7 @@ _OTHERS = {
 TRANSFORM = "basic.transform"
 COST_NOTHING = ("show", "help", "rules", "plan")  # `--check` runs these, as the way to check them
 ALIASES = {"cud": "summary", "independencies": "independences"}
-SWEEP = Query(
-    "swt Q", "", "", "united", None
-)  # `swt` and `swp`, which exist only after `numeric` and `symbolic`
+SWEEP = Query("swt Q", "", "", "united", None)  # `swt` and `swp`, which exist only after `numeric` and `symbolic`
 STATEMENTS = {
     "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B` and `F =~ a + b`.",
     "latent U": "A role. The others are `selected`, `exposure` and `outcome`.",

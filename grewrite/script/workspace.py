@@ -23,9 +23,7 @@ class Workspace:
         self.graph_type = graph_type
         self.models: dict[str, Model] = {"main": EMPTY}
         self.current = "main"
-        self.sets: dict[
-            str, Sequence[str]
-        ] = {}  # by name, since a set outlives the model that it was made on
+        self.sets: dict[str, Sequence[str]] = {}  # by name, since a set outlives the model that it was made on
         self.values: dict[str, Any] = {}  # other named results
         self.transforms: dict[str, Transform] = {}
         self.last: MixedGraph | None = None  # the graph that `why` explains
@@ -37,8 +35,7 @@ class Workspace:
 
     def defines_the_same(self, other: "Workspace") -> bool:
         mine, theirs = (
-            (w.models, w.current, w.sets, w.transforms, list(map(id, w.values.values())))
-            for w in (self, other)
+            (w.models, w.current, w.sets, w.transforms, list(map(id, w.values.values()))) for w in (self, other)
         )
         return mine == theirs
 
@@ -53,10 +50,7 @@ class Workspace:
 
     def require_model(self, name: Name) -> None:
         if name.text not in self.models:
-            advice = (
-                did_you_mean(name.text, self.models)
-                or f"define it with `model {name.text} {{ ... }}` or `let`"
-            )
+            advice = did_you_mean(name.text, self.models) or f"define it with `model {name.text} {{ ... }}` or `let`"
             raise GrewriteError(f"there is no model {code(name.text)}", name.span, advice)
 
     def model(self, name: Name) -> MixedGraph:
@@ -69,6 +63,12 @@ class Workspace:
             advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
             raise GrewriteError(f"there is no transform {code(wanted)}", name.span, advice)
         return self.transforms.get(wanted) or PUBLIC[wanted]
+
+    def is_result(self, name: str) -> bool:
+        return name in self.models or name in self.values
+
+    def is_set(self, name: str) -> bool:
+        return name in self.sets or name in self.graph.node_table.by_name
 
     def forget(self, name: str) -> None:
         for names in (self.sets, self.values, self.models):
@@ -108,6 +108,4 @@ class Workspace:
 
 
 def set_named_like_a_node(name: Name) -> GrewriteError:
-    return GrewriteError(
-        f"{code(name.text)} would be both a set and a node", name.span, "give the set another name"
-    )
+    return GrewriteError(f"{code(name.text)} would be both a set and a node", name.span, "give the set another name")

@@ -18,9 +18,7 @@ _ROLES = {
     **dict.fromkeys(("latent", "unobserved", "l", "u"), "latent"),
     **dict.fromkeys(("selected", "s"), "selected"),
 }
-_TO_A_BRACE = (
-    r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
-)
+_TO_A_BRACE = r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
 # Whole lines of one name or one edge, where the next line does not go on from the last.
 _PLAIN_RUN = rf"(?:\n[ \t]*+{plain.NAME}(?: *+{plain.MARK} *+{plain.NAME})?+(?= *+\n\s*+[\w\"}}]))++"
 Attribute = tuple[str, str, Span]
@@ -52,16 +50,13 @@ def parse_dagitty(braces: Span) -> Declaration:
             assert match and match.lastgroup
             text = match[kind := match.lastgroup]
             token = Token(
-                machine.tables.literals[text] if kind == "MARK" else kind,
-                text,
-                match.start(kind),
-                match.end(),
+                machine.tables.literals[text] if kind == "MARK" else kind, text, match.start(kind), match.end()
             )
         if not machine.feed(token):
             raise mistakes.unexpected(source, token, [], [], machine.expected(), "dagitty")
         position = token.end
     machine.feed(Token(END_OF_INPUT, "", end, end))
-    return machine.result  # type: ignore[no-any-return]
+    return machine.result
 
 
 def _text(token: Token) -> str:
@@ -112,9 +107,7 @@ class _Builder:
 
     def edge(self, span: Span, token: Token) -> str:
         if "@" in token.text:
-            raise GrewriteError(
-                f"`{token.text}` has a circle mark, and grewrite does not represent those", span
-            )
+            raise GrewriteError(f"`{token.text}` has a circle mark, and grewrite does not represent those", span)
         return token.text
 
     def attribute(self, span: Span, key: Token, value: Token | None = None) -> Attribute:

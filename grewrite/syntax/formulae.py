@@ -20,9 +20,7 @@ class Term(NamedTuple):
     negative: bool = False
 
 
-def declaration(
-    span: Span, left: Sequence[Term], operator: str, right: Sequence[Term], from_r: bool
-) -> Declaration:
+def declaration(span: Span, left: Sequence[Term], operator: str, right: Sequence[Term], from_r: bool) -> Declaration:
     responses = [_response(term) for term in left]
     limits.check_edges(len(left) * len(right), span)
     nodes = list(responses)
@@ -69,20 +67,14 @@ def _name(factor: Name | Number) -> str:
             f'quote a node of that name, as in "{text}"; a coefficient goes first, as in `{text}*X`',
         )
     if factor.text == "." and not factor.quoted:
-        raise GrewriteError(
-            "`.` stands for a data set's other columns in R", factor.span, "list the parents by name"
-        )
+        raise GrewriteError("`.` stands for a data set's other columns in R", factor.span, "list the parents by name")
     return factor.text
 
 
 def _read(term: Term, from_r: bool, intercepts: bool) -> tuple[list[str], float | None]:
     """The nodes of a term, and its coefficient."""
     first, last, text = term.factors[0], term.factors[-1], term.span.text
-    if (
-        intercepts
-        and all(isinstance(factor, Number) for factor in term.factors)
-        and last.span.text in ("0", "1")
-    ):
+    if intercepts and all(isinstance(factor, Number) for factor in term.factors) and last.span.text in ("0", "1"):
         return [], None
     if isinstance(first, Number) and list(term.operators[:1]) == ["*"]:
         if len(term.factors) > 2:

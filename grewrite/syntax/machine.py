@@ -22,13 +22,7 @@ def token_pattern(grammar: str) -> re.Pattern[str]:
     """Skips what the grammar ignores, then matches a terminal, a MARK, a NEWLINE, a STRAY or the EOF."""
     table = tables(grammar)
     marks = sorted((text for text in table.literals if not text.isalpha()), key=len, reverse=True)
-    choices = {
-        "MARK": "|".join(map(re.escape, marks)),
-        **table.patterns,
-        "NEWLINE": r"\n",
-        "STRAY": r".",
-        "EOF": r"\Z",
-    }
+    choices = {"MARK": "|".join(map(re.escape, marks)), **table.patterns, "NEWLINE": r"\n", "STRAY": r".", "EOF": r"\Z"}
     groups = "|".join(f"(?P<{name}>{pattern})" for name, pattern in choices.items())
     return re.compile(f"(?:{table.ignored})*+(?:{groups})")
 
@@ -59,11 +53,7 @@ class Machine:
         return False
 
     def expected(self) -> list[str]:
-        return [
-            symbol
-            for symbol in self.tables.actions[self._states[-1]]
-            if symbol.isupper() and self.takes(symbol)
-        ]
+        return [symbol for symbol in self.tables.actions[self._states[-1]] if symbol.isupper() and self.takes(symbol)]
 
     def feed(self, token: Token) -> bool:
         """Take a token, or say that it cannot come next."""

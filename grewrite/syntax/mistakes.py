@@ -39,14 +39,10 @@ def continues(token: Token) -> bool:
 def stray(span: Span) -> GrewriteError:
     character = span.text
     if character in '"`':
-        return GrewriteError(
-            "this quote is never closed", span, f"add a {character} before the end of the line"
-        )
+        return GrewriteError("this quote is never closed", span, f"add a {character} before the end of the line")
     advice = next((advice for marks, advice in _STRAYS.items() if character in marks), None)
     return GrewriteError(
-        f"unexpected character {code(character)}",
-        span,
-        advice or "if it is part of a name, put the name in quotes",
+        f"unexpected character {code(character)}", span, advice or "if it is part of a name, put the name in quotes"
     )
 
 
@@ -87,11 +83,7 @@ def _expectation(expected: Sequence[str], grammar: str) -> str:
 
 
 def _advice(
-    source: Source,
-    token: Token,
-    statement: Sequence[Token],
-    brackets: Sequence[Token],
-    expected: Sequence[str],
+    source: Source, token: Token, statement: Sequence[Token], brackets: Sequence[Token], expected: Sequence[str]
 ) -> str | None:
     if not statement:
         if token.text in ("+", "-", ",", "|", "->", "<-", "~", "&"):

@@ -18,7 +18,7 @@ _Part = TypeVar("_Part")
 
 
 def parse(source: Source) -> list[tree.Statement]:
-    return Scanner(source, _Builder(source)).parse()  # type: ignore[no-any-return]
+    return Scanner(source, _Builder(source)).parse()
 
 
 def as_call(value: tree.Value) -> Call:
@@ -78,9 +78,7 @@ class _Builder:
 
     def term(self, span: Span, *parts: Any) -> Term:
         factors = [
-            Number(float(part.text), Span(self._source, part.start, part.end))
-            if type(part) is Token
-            else part
+            Number(float(part.text), Span(self._source, part.start, part.end)) if type(part) is Token else part
             for part in parts[0::2]
         ]
         return Term(factors, parts[1::2], span)
@@ -269,9 +267,7 @@ class _Builder:
 
     def denied(self, span: Span, atoms: list[Atom]) -> list[Atom]:
         if len(atoms) > 1:
-            raise GrewriteError(
-                "`not` applies to one edge, not to a chain", span, "give each edge its own `not`"
-            )
+            raise GrewriteError("`not` applies to one edge, not to a chain", span, "give each edge its own `not`")
         return [atoms[0]._replace(positive=False, span=span)]
 
     def dropped(self, span: Span, atoms: list[Atom]) -> list[Atom]:

@@ -20,9 +20,7 @@ _FORMULA = rf"{_TERM} *+~ *+(?:{_WEIGHTED}(?: *+(?:\+ *+|(?=- *+[0-9])){_WEIGHTE
 
 @cache
 def _runs() -> re.Pattern[str]:
-    statements = (
-        rf"{statement}(?= *+(?:[;\n]|\Z))" for statement in (rf"{NAME} *+{MARK} *+{NAME}", _FORMULA)
-    )
+    statements = (rf"{statement}(?= *+(?:[;\n]|\Z))" for statement in (rf"{NAME} *+{MARK} *+{NAME}", _FORMULA))
     return re.compile("|".join(rf"({whole})(?:[ ;\n]++{whole})*+" for whole in statements))
 
 
@@ -37,9 +35,7 @@ def plain_edges(text: str) -> tuple[list[str], list[NamedEdge]]:
     rows = re.findall(rf"({NAME})(?: *+({MARK}) *+({NAME}))?", text)
     if '"' in text:
         rows = [(a.strip('"'), mark, b.strip('"')) for a, mark, b in rows]
-    return list(filter(None, chain.from_iterable(map(itemgetter(0, 2), rows)))), list(
-        filter(itemgetter(1), rows)
-    )
+    return list(filter(None, chain.from_iterable(map(itemgetter(0, 2), rows)))), list(filter(itemgetter(1), rows))
 
 
 def plain_declaration(span: Span) -> Declaration:

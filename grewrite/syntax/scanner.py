@@ -69,9 +69,7 @@ class Scanner:
 
     def _feed(self, token: Token) -> None:
         if not self._machine.feed(token):
-            raise mistakes.unexpected(
-                self._source, token, self._statement, self._open, self._machine.expected()
-            )
+            raise mistakes.unexpected(self._source, token, self._statement, self._open, self._machine.expected())
         self._statement.append(token)
 
     def _begin_statement(self) -> bool:
@@ -125,9 +123,7 @@ class Scanner:
         if token.text in _BRACKETS:
             self._open.append(token)
             if len(self._open) > self._most_nesting:
-                raise limits.NESTING.refusal(
-                    len(self._open), "brackets are nested at least", self._span(token)
-                )
+                raise limits.NESTING.refusal(len(self._open), "brackets are nested at least", self._span(token))
         elif token.text in _BRACKETS.values():
             self._open.pop()
         if block:
@@ -145,9 +141,7 @@ class Scanner:
                 self._check_letters(token)
             elif text in RELATIVES and self._peek(0).text == "(" and self._machine.takes("RELATIVES"):
                 kind = "RELATIVES"
-            elif text in self._literals and self._is_keyword(
-                token, self._peek(0), self._machine.takes("NAME")
-            ):
+            elif text in self._literals and self._is_keyword(token, self._peek(0), self._machine.takes("NAME")):
                 kind = self._literals[text]
         return self._feed(token if kind == token.type else Token(kind, *token[1:]))
 

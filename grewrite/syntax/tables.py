@@ -11,9 +11,8 @@ from contextlib import suppress
 from functools import cache
 from typing import NamedTuple
 
-import grewrite.grammar
 from grewrite.base.errors import GrewriteError
-from grewrite.base.files import cache_folder, write_atomically
+from grewrite.base.files import cache_folder, package_folder, write_atomically
 
 DROP, KEEP, SPLICE = range(3)  # what becomes of each symbol of a production
 Production = tuple[str, list[int], bool]  # its name, those choices, and whether a lone child replaces it
@@ -31,7 +30,7 @@ class Tables(NamedTuple):
 
 @cache
 def tables(grammar: str) -> Tables:
-    with open(os.path.join(os.path.dirname(grewrite.grammar.__file__), f"{grammar}.lark"), "rb") as file:
+    with open(os.path.join(package_folder("grammar"), f"{grammar}.lark"), "rb") as file:
         text = file.read()
     version = zlib.crc32(text + repr((sys.version, os.stat(__file__).st_mtime_ns)).encode())
     path = os.path.join(cache_folder(), f"{grammar}-{version:08x}.tables")

@@ -50,8 +50,6 @@ def objects(text):
 
 
 def in_process(*arguments, **options):
-    done = subprocess.run(
-        [*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options
-    )
+    done = subprocess.run([*COMMAND, *map(str, arguments)], capture_output=True, text=True, timeout=300, **options)
     assert "Traceback" not in done.stderr
     return Run(done.returncode, done.stdout, done.stderr)

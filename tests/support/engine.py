@@ -30,9 +30,7 @@ def transform_of(text, joins_only=False):
 
 
 def edges_of(size, edges):
-    ends = [
-        np.array([(a, b) for a, m, b in edges if m == mark], np.int32).reshape(-1, 2) for mark in MARKS[:3]
-    ]
+    ends = [np.array([(a, b) for a, m, b in edges if m == mark], np.int32).reshape(-1, 2) for mark in MARKS[:3]]
     return Edges(size, *(distinct_pairs(kind, *pairs.T) for kind, pairs in enumerate(ends)))
 
 

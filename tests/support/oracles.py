@@ -64,19 +64,13 @@ def mag(graph, S, C):
         if not any(separated(a, b, {*Z, *C}) for Z in subsets(set(S) - {a, b})):
             tails = [i in on_lines or bool(nx.descendants(arrows, i) & {j, *C}) for i, j in ((a, b), (b, a))]
             edges.append(
-                {(1, 1): (a, "--", b), (1, 0): (a, "->", b), (0, 1): (b, "->", a), (0, 0): (a, "<->", b)}[
-                    *tails
-                ]
+                {(1, 1): (a, "--", b), (1, 0): (a, "->", b), (0, 1): (b, "->", a), (0, 0): (a, "<->", b)}[*tails]
             )
     return edge_set(edges)
 
 
 def immoralities(arrows, adjacent):
-    return {
-        (i, k, j)
-        for (i, k), (j, m) in permutations(arrows, 2)
-        if k == m and frozenset((i, j)) not in adjacent
-    }
+    return {(i, k, j) for (i, k), (j, m) in permutations(arrows, 2) if k == m and frozenset((i, j)) not in adjacent}
 
 
 def orientations(fixed, lines, wanted):
@@ -84,9 +78,7 @@ def orientations(fixed, lines, wanted):
     adjacent = set(map(frozenset, [*fixed, *lines]))
     for choice in product(*([line, line[::-1]] for line in lines)):
         arrows = {*fixed, *choice}
-        if immoralities(arrows, adjacent) == wanted and nx.is_directed_acyclic_graph(
-            nx.DiGraph(list(arrows))
-        ):
+        if immoralities(arrows, adjacent) == wanted and nx.is_directed_acyclic_graph(nx.DiGraph(list(arrows))):
             yield arrows
 
 
@@ -152,8 +144,6 @@ def is_valid_adjustment(graph, X, Y, Z):
                 (k, k in before and k in after)
                 for (_, k, _), before, after in zip(path, heads, heads[1:], strict=False)
             ]
-            if all(
-                ({k} | nx.descendants(arrows, k)) & Z if collider else k not in Z for k, collider in inner
-            ):
+            if all(({k} | nx.descendants(arrows, k)) & Z if collider else k not in Z for k, collider in inner):
                 return False
     return True

@@ -38,15 +38,8 @@ def any_rule(draw, returning=False):
     body += [f"not {fact}" for fact in draw(st.lists(facts(bound, PATTERNS), max_size=1))]
     body += draw(guards(bound, 1)) + [f"{bound[0]} != {bound[-1]}"] * (draw(st.integers(0, 5)) == 0)
     edge = st.builds("{} {} {}".format, pick(bound), pick(PLAIN), pick(bound))
-    matched = [
-        atom for atom in body if "*" not in atom and not any(word in atom for word in ("not", " in ", "!="))
-    ]
-    effects = [
-        facts(bound, PLAIN),
-        edge,
-        facts(bound, PLAIN).map("drop {}".format),
-        pick(bound).map("{} in D".format),
-    ]
+    matched = [atom for atom in body if "*" not in atom and not any(word in atom for word in ("not", " in ", "!="))]
+    effects = [facts(bound, PLAIN), edge, facts(bound, PLAIN).map("drop {}".format), pick(bound).map("{} in D".format)]
     effects += [pick(matched).map("drop {}".format)] * bool(matched)
     head = draw(st.lists(edge if returning else st.one_of(effects), min_size=1, max_size=2))
     return f"{', '.join(body)} => {', '.join(head)}"
@@ -58,9 +51,7 @@ def made_associative(table):
     while True:
         table |= {(MIRROR[y], MIRROR[x], MIRROR[z], guard) for x, y, z, guard in table}
         for (x, y, xy, first), (left, z, result, second) in product(sorted(table), repeat=2):
-            if left == xy and not any(
-                (y, z, w, second) in table and (x, w, result, first) in table for w in PLAIN
-            ):
+            if left == xy and not any((y, z, w, second) in table and (x, w, result, first) in table for w in PLAIN):
                 table |= {(y, z, result, second), (x, result, result, first)}
                 break
         else:
@@ -83,17 +74,13 @@ def v_table(draw):
             for (x, y), (head_in, head_out, nodes) in product(product(PLAIN, repeat=2), middles)
             if (x[-1] == ">", y[0] == "<") == (head_in, head_out)
         ]
-    table = sorted(
-        {min((x, y, z, nodes), (MIRROR[y], MIRROR[x], MIRROR[z], nodes)) for x, y, z, nodes in table}
-    )
+    table = sorted({min((x, y, z, nodes), (MIRROR[y], MIRROR[x], MIRROR[z], nodes)) for x, y, z, nodes in table})
     rules = [f"i {x} k {y} j, k in {nodes} => i {z} j" for x, y, z, nodes in table]
     n, miss = draw(st.integers(0, len(rules) - 1)), draw(st.integers(0, 9))
     if miss == 0:
         del rules[n]
     elif miss == 1:
-        rules[n] = rules[n].replace(
-            " =>", draw(pick([", i in A =>", ", i != j =>", ", not i -- j =>", ", k in B =>"]))
-        )
+        rules[n] = rules[n].replace(" =>", draw(pick([", i in A =>", ", i != j =>", ", not i -- j =>", ", k in B =>"])))
     elif miss == 2:
         rules[n] = f"{rules[n].partition('=>')[0]}=> i {draw(pick(PLAIN))} j, i {draw(pick(PLAIN))} j"
     return rules
@@ -124,12 +111,8 @@ def stages(rules):
     return st.builds(block, pick(["stage", "stage", "stage", "once"]), rules)
 
 
-LETS = st.builds(
-    "let D = {}({}) + {}".format, pick(["pa", "ch", "an", "de"]), pick(SETS), pick(["{}", "A - B"])
-)
-APPLIES = st.builds(
-    "apply {}({}, {})".format, pick(["complete", "complete", "con", "summary"]), pick(SETS), pick(SETS)
-)
+LETS = st.builds("let D = {}({}) + {}".format, pick(["pa", "ch", "an", "de"]), pick(SETS), pick(["{}", "A - B"]))
+APPLIES = st.builds("apply {}({}, {})".format, pick(["complete", "complete", "con", "summary"]), pick(SETS), pick(SETS))
 WALKING_STEPS = st.one_of(
     stages(v_table()), stages(v_table()), stages(some(CUTS)), stages(some(GROWTHS)), LETS, APPLIES
 )
@@ -137,9 +120,7 @@ ENDINGS = st.one_of(
     st.just(""),
     pick(SETS).map("return on {}".format),
     pick(SETS).map("return nodes {}".format),
-    st.builds(
-        block, pick(SETS).map("return on {}".format), some(one_edge_rule(PICKS)) | some(any_rule(True))
-    ),
+    st.builds(block, pick(SETS).map("return on {}".format), some(one_edge_rule(PICKS)) | some(any_rule(True))),
 )
 SEEDS = "once { s1: i -> j => r(i, j), u(j); s2: i -> k *-* j => t(i, k, j) }"
 
@@ -160,8 +141,6 @@ def inputs(draw, most=6):
     """A size, edges of any sort (cycles too), and two sets."""
     size = draw(st.integers(2, most))
     node = st.integers(0, size - 1)
-    edges = draw(
-        st.lists(st.tuples(node, pick(["->", "->", "<->", "--"]), node), min_size=size, max_size=2 * size)
-    )
+    edges = draw(st.lists(st.tuples(node, pick(["->", "->", "<->", "--"]), node), min_size=size, max_size=2 * size))
     sets = [{n for n in range(size) if draw(st.booleans())} for _ in "AB"]
     return size, [edge for edge in edges if edge[0] != edge[2]], sets

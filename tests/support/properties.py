@@ -15,13 +15,9 @@ def basic_graphs(graph, S, C, M):
     separated, R = separation_in(graph), {*S, *C}
     pairs, across = list(combinations(S, 2)), list(product(C, S))
     assert edge_set(graph.cov(S, C)) == edge_set((a, "<->", b) for a, b in pairs if not separated(a, b, C))
-    assert edge_set(graph.con(S, C)) == edge_set(
-        (a, "--", b) for a, b in pairs if not separated(a, b, R - {a, b})
-    )
+    assert edge_set(graph.con(S, C)) == edge_set((a, "--", b) for a, b in pairs if not separated(a, b, R - {a, b}))
     assert edge_set(graph.reg(S, C)) == {(a, "->", b) for a, b in across if not separated(a, b, set(C) - {a})}
-    assert edge_set(graph.blockcon(S, C)) == {
-        (a, "->", b) for a, b in across if not separated(a, b, R - {a, b})
-    }
+    assert edge_set(graph.blockcon(S, C)) == {(a, "->", b) for a, b in across if not separated(a, b, R - {a, b})}
 
 
 def completion(graph, S, C, M):
@@ -39,20 +35,14 @@ def completion(graph, S, C, M):
     ):
         walks |= longer
     marks = {(False, True): "->", (True, True): "<->", (False, False): "--"}
-    expected = [
-        (a, marks[first, last], b) for a, first, last, b in walks if a != b and (first, last) in marks
-    ]
+    expected = [(a, marks[first, last], b) for a, first, last, b in walks if a != b and (first, last) in marks]
     assert edge_set(graph.complete(M + S[:2], C)) == edge_set(expected)
 
 
 def separations(graph, S, C, M):
     separated, pairs = separation_in(graph), list(combinations(S, 2))
     expected = [separated(a, b, C) for a, b in pairs]
-    assert (
-        [graph.dsep(a, b, C) for a, b in pairs]
-        == expected
-        == list(graph.dsep_many((a, b, C) for a, b in pairs))
-    )
+    assert [graph.dsep(a, b, C) for a, b in pairs] == expected == list(graph.dsep_many((a, b, C) for a, b in pairs))
     assert graph.dsep(S, M, C) == (not S or not M or separated(S, M, C))
 
 
@@ -68,9 +58,7 @@ def ancestors_and_morals(graph, S, C, M):
     A, separated = set(S).union(*(nx.ancestors(leads, node) for node in S)), separation_in(graph)
     moral = graph.moral(S)
     assert set(moral.nodes) == A
-    assert edge_set(moral) == edge_set(
-        (a, "--", b) for a, b in combinations(A, 2) if not separated(a, b, A - {a, b})
-    )
+    assert edge_set(moral) == edge_set((a, "--", b) for a, b in combinations(A, 2) if not separated(a, b, A - {a, b}))
     assert set(graph.ancestors(S)) == set().union(*(nx.ancestors(arrows, node) for node in S))
     assert set(graph.children(S)) == {child for node in S for child in arrows[node]}
 
@@ -85,20 +73,12 @@ def mixed_results(graph, S, C, M):
     assert edge_set(results[2]) == oracles.mag(graph, S, C)
     L = {*C, *graph.ancestors(C)}
     tidied = [
-        (
-            a,
-            {(0, 0): mark, (0, 1): "<-" if mark == "<->" else "--", (1, 1): "--", (1, 0): "->"}[
-                a in L, b in L
-            ],
-            b,
-        )
+        (a, {(0, 0): mark, (0, 1): "<-" if mark == "<->" else "--", (1, 1): "--", (1, 0): "->"}[a in L, b in L], b)
         if mark != "--"
         else (a, mark, b)
         for a, mark, b in results[1].edges()
     ]
-    assert edge_set(results[0]) == edge_set(
-        (b, "->", a) if mark == "<-" else (a, mark, b) for a, mark, b in tidied
-    )
+    assert edge_set(results[0]) == edge_set((b, "->", a) if mark == "<-" else (a, mark, b) for a, mark, b in tidied)
 
 
 def two_steps(graph, S, C, M):
@@ -133,15 +113,11 @@ def chain_separation(dag, S, C, M):
     """On the chain graph that comes of turning the arrows within three blocks into lines."""
     order = list(nx.topological_sort(oracles.arrows_of(dag)))
     block = {node: (at >= len(M)) + (at >= len(M) + len(S)) for at, node in enumerate(order)}
-    typed = gw.Graph.from_edges(
-        [(a, "--" if block[a] == block[b] else "->", b) for a, _, b in dag.edges()], dag.nodes
-    )
+    typed = gw.Graph.from_edges([(a, "--" if block[a] == block[b] else "->", b) for a, _, b in dag.edges()], dag.nodes)
     questions = list(statements(dag.nodes))[:: 1 + len(dag.nodes) // 6 * 6]
     for kind in ("lwf", "amp"):
         separated = oracles.chain_separation(typed, kind)
-        assert list(typed.as_kind(kind).dsep_many(questions)) == [
-            separated(*question) for question in questions
-        ]
+        assert list(typed.as_kind(kind).dsep_many(questions)) == [separated(*question) for question in questions]
 
 
 def essential_graphs(dag, S, C, M):
@@ -154,9 +130,7 @@ def essential_graphs(dag, S, C, M):
         (a, "->", b) if (a, b) in known else (b, "->", a) if (b, a) in known else (a, mark, b)
         for a, mark, b in essential.edges()
     ]
-    assert edge_set(gw.Graph.from_edges(informed).meek()) == oracles.shared_arrows(
-        [m for m in members if known <= m]
-    )
+    assert edge_set(gw.Graph.from_edges(informed).meek()) == oracles.shared_arrows([m for m in members if known <= m])
 
 
 def extension(dag, S, C, M):
@@ -236,10 +210,7 @@ def adjustment(admg, S, C, M):
         return
     order = [node for node in nx.topological_sort(oracles.arrows_of(admg)) if node in S]
     X, Y = (order[1:3], order[-1:]) if len(S) > 4 and len(M) % 2 else (order[len(S) // 3 :][:1], order[-1:])
-    model, others = (
-        gw.Graph.from_edges(admg.edges(), admg.nodes, latent=M[:2], selected=C[:1]),
-        [*M[2:], *C[1:]],
-    )
+    model, others = (gw.Graph.from_edges(admg.edges(), admg.nodes, latent=M[:2], selected=C[:1]), [*M[2:], *C[1:]])
     candidates = list(subsets({*S, *others} - {*X, *Y}))
     valid = [Z for Z in candidates if oracles.is_valid_adjustment(admg, X, Y, [*Z, *C[:1]])]
     assert sorted(map(sorted, model.adjust(X, Y))) == sorted(map(sorted, minimal(valid)))

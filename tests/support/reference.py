@@ -74,11 +74,7 @@ def one_round(rules, sets, nodes, facts):
                 if atom.form == "member":
                     grown[atom.subject.text].add(terms[0])
                 else:
-                    made = (
-                        fact(terms[0], atom.subject, terms[1])
-                        if atom.form == "edge"
-                        else (atom.subject, *terms)
-                    )
+                    made = fact(terms[0], atom.subject, terms[1]) if atom.form == "edge" else (atom.subject, *terms)
                     (added if atom.positive else dropped).add(made)
     return added, dropped, grown
 

@@ -21,9 +21,7 @@ def _mark(bank: Buffer, base: int, row: int, column: int, size: int) -> None:
 
 
 @helper
-def _fill(
-    bank: Buffer, sources: Buffer, first: int, stop: int, bound: Buffer, candidates: Buffer, depth: int
-) -> bool:
+def _fill(bank: Buffer, sources: Buffer, first: int, stop: int, bound: Buffer, candidates: Buffer, depth: int) -> bool:
     """The first source is always one that HAS."""
     words, row = bank.shape[1], sources[first, BASE] + bound[sources[first, KEY]]
     for word in range(words):

@@ -11,7 +11,7 @@ import numpy as np
 
 from grewrite.engine.joins.bit_loops import DIFFERS, HAS, LACKS, NONE, WHOLE_ROW, match_bits, settle
 from grewrite.engine.joins.clauses import Clause, Key, Literal, clauses_of, is_symmetric, views_fed_by
-from grewrite.engine.joins.transfer import pairs_in, store_results
+from grewrite.engine.joins.transfer import as_stored, pairs_in, store_results
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 from grewrite.graph.pairs import BitRows, Ids, Pairs, as_ids
@@ -27,9 +27,7 @@ class _Order(NamedTuple):
     sources: Ids  # (matrix, whether its summary row is meant, key, form)
     targets: Ids
     last_useful: int
-    outer: Sequence[
-        tuple[Key, int, int]
-    ]  # the literals that the outer levels must satisfy: key, part, places
+    outer: Sequence[tuple[Key, int, int]]  # the literals that the outer levels must satisfy: key, part, places
 
 
 class _Square(BitRows):
@@ -54,9 +52,7 @@ class DenseStage:
     def __init__(self, stage: Stage, into_new_graph: bool) -> None:
         self._stage, self._into_new_graph = stage, into_new_graph
         clauses = [clause for rule in stage.rules for clause in clauses_of(rule, stage.grown, into_new_graph)]
-        self._places = {
-            literal.key: len(literal.terms) for c in clauses for literal in (*c.literals, *c.heads)
-        }
+        self._places = {literal.key: len(literal.terms) for c in clauses for literal in (*c.literals, *c.heads)}
         self._results = list(dict.fromkeys(head.key for clause in clauses for head in clause.heads))
         self._views = [] if stage.once else [key for key in self._places if isinstance(key, frozenset)]
         self._matrices: dict[tuple[Key, int, int], int] = {}
@@ -119,9 +115,7 @@ class DenseStage:
         targets = []
         for key, terms, adds in (fed for head in clause.heads for fed in (head, *self._fed(head))):
             side = int(terms[0] == order[-1] and len(terms) == 2)
-            row, column = (
-                (0, slot[terms[0]]) if len(terms) == 1 else (slot[terms[side]], slot[terms[1 - side]])
-            )
+            row, column = (0, slot[terms[0]]) if len(terms) == 1 else (slot[terms[side]], slot[terms[1 - side]])
             matrix = self._matrix(key, _ADDED if adds else _DROPPED, side)
             targets.append((matrix, 0, row, WHOLE_ROW if column == len(order) else column))
         outer = [
@@ -134,8 +128,7 @@ class DenseStage:
 
     def _fed(self, head: Literal) -> list[Literal]:
         return [
-            Literal(view, head.terms[:: -1 if swapped else 1])
-            for view, swapped in views_fed_by(head.key, self._views)
+            Literal(view, head.terms[:: -1 if swapped else 1]) for view, swapped in views_fed_by(head.key, self._views)
         ]
 
     def run(self, state: State) -> None:
@@ -148,7 +141,7 @@ class DenseStage:
         def cost(order: _Order) -> float:
             """How often the last level is entered, if facts were spread evenly."""
             shares = (counts[key, part] / max(size, 1) ** places for key, part, places in order.outer)
-            return float(size) ** min(len(order.levels) - 2, 30) * prod(shares)  # type: ignore[no-any-return]
+            return float(size) ** min(len(order.levels) - 2, 30) * prod(shares)
 
         def match(orders: Sequence[_Order]) -> None:
             order = min(orders, key=cost)
@@ -171,37 +164,27 @@ class DenseStage:
                     counts[key, _NEWS] = settle(size * words, bank, size, *matrices, part == _ADDED)
                 counts[key, _HELD] += counts[key, _NEWS]
             plans = [orders for key, orders in self._later if counts[key, _NEWS]]
-        store_results(
-            state, {key: self._result(key, bank, size) for key in self._results}, self._into_new_graph
-        )
+        store_results(state, {key: self._result(key, bank, size) for key in self._results}, self._into_new_graph)
 
     def _sides(self, key: Key, part: int, size: int) -> Ids:
-        numbers = [
-            self._matrices.get((key, part, side and not is_symmetric(key)))
-            for side in range(self._places[key])
-        ]
+        numbers = [self._matrices.get((key, part, side and not is_symmetric(key))) for side in range(self._places[key])]
         return as_ids([*(NONE if number is None else number * (size + 1) for number in numbers), NONE][:2])
 
     def _load(self, state: State, key: Key, bank: np.ndarray) -> int:
         size, words, starts = state.size, bank.shape[1], self._sides(key, _HELD, state.size).tolist()
         if starts == [NONE, NONE]:
             return 0
-        stored = state.edges.pairs[key] if isinstance(key, int) else state.relations.get(key)  # type: ignore[call-overload]
-        if isinstance(stored, _Square):
+        if isinstance(stored := as_stored(state, key), _Square):
             for start, matrix in zip(starts, stored.sides, strict=True):
                 if start != NONE:
                     bank[start : start + size + 1] = matrix
             return stored.count
         first, second = pairs_in(state, key, self._places[key])
-        both = (
-            [(np.zeros_like(first), first)] if self._places[key] == 1 else [(first, second), (second, first)]
-        )
+        both = [(np.zeros_like(first), first)] if self._places[key] == 1 else [(first, second), (second, first)]
         for start, (rows, columns) in zip(starts, both, strict=False):
             if start != NONE and len(rows):
                 np.bitwise_or.at(
-                    bank.reshape(-1),
-                    (rows + np.int64(start)) * words + (columns >> 6),
-                    np.int64(1) << (columns & 63),
+                    bank.reshape(-1), (rows + np.int64(start)) * words + (columns >> 6), np.int64(1) << (columns & 63)
                 )
                 filled = np.zeros(64 * words, np.bool_)
                 filled[rows] = True
@@ -211,9 +194,7 @@ class DenseStage:
     def _result(self, key: Key, bank: np.ndarray, size: int) -> Pairs | Ids:
         start, nodes = self._matrices[key, _HELD, 0] * (size + 1), np.arange(size, dtype=np.int32)
         if self._places[key] == 1:
-            return nodes[
-                np.unpackbits(bank[start].view(np.uint8), count=size, bitorder="little").view(np.bool_), None
-            ]
+            return nodes[np.unpackbits(bank[start].view(np.uint8), count=size, bitorder="little").view(np.bool_), None]
         sides = [bank[start : start + size + 1].copy() for start in self._sides(key, _HELD, size).tolist()]
         return _Square(nodes, sides, is_symmetric(key))
 

@@ -13,9 +13,7 @@ from grewrite.engine.joins.transfer import store_results, stored_facts
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 
-Observer = Callable[
-    [int, Store], None
-]  # called with the stage's number after each round that changed something
+Observer = Callable[[int, Store], None]  # called with the stage's number after each round that changed something
 FEW_NODES = 2048  # up to here, a row of bits costs no more than one fact does
 _CELLS_PER_FACT = 400  # with more facts than this makes, bits are smaller and quicker
 
@@ -67,6 +65,4 @@ class Join:
                 if observer:
                     observer(number, store)
             store.is_crowded = None
-        store_results(
-            state, dict(zip(tables.changed, store.holding(tables.changed), strict=True)), self.into_new_graph
-        )
+        store_results(state, dict(zip(tables.changed, store.holding(tables.changed), strict=True)), self.into_new_graph)

@@ -104,11 +104,7 @@ def _commit(store: Buffer, fact: int) -> None:
     relation = facts[fact, at.RELATION]
     facts[fact, at.FLAGS] &= ~at.QUEUED
     held, mode = facts[fact, at.FLAGS] & at.NEW != 0, relations[relation, at.MODE]
-    holds = (
-        mode == at.STICKY
-        or facts[fact, at.ADDS] > 0
-        or (mode == at.COUNTED and held and not facts[fact, at.DROPS])
-    )
+    holds = mode == at.STICKY or facts[fact, at.ADDS] > 0 or (mode == at.COUNTED and held and not facts[fact, at.DROPS])
     if holds == held:
         return
     change = 1 if holds else -1
@@ -145,9 +141,7 @@ def _open_level(store: Buffer, options: Buffer, levels: Buffer, level: int, boun
     for option in range(levels[level, at.OPTION_START], levels[level, at.OPTION_STOP]):
         owner, key = options[option, at.LIST_BASE], bound[options[option, at.KEY]]
         if options[option, at.GROUP] != at.NONE:
-            key, _ = _search(
-                facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0
-            )
+            key, _ = _search(facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0)
         if key == at.NONE or not lists[owner + key, 1]:
             return option, at.NONE
         if lists[owner + key, 1] < shortest:
@@ -191,9 +185,7 @@ def _match(
                     if tests[test, at.FORM] == at.SORTED_FACT and x > y:
                         x, y = y, x
                     fact, _ = _search(facts, table, subject, x, y, bound[tests[test, at.Z]])
-                passes = (
-                    tests[test, at.PASSES] >> (0 if fact == at.NONE else facts[fact, at.FLAGS] & 3) & 1 != 0
-                )
+                passes = tests[test, at.PASSES] >> (0 if fact == at.NONE else facts[fact, at.FLAGS] & 3) & 1 != 0
             else:
                 passes = masks[subject, x] if tests[test, at.FORM] == at.MASK else x != y
             if not passes:
@@ -262,9 +254,7 @@ def advance(
                         levels[plans[plan, at.LEVEL_START], at.OPTION_START],
                     )
                 if registers[at.DEPTH] >= 0:
-                    fuel = _match(
-                        store, masks, plans, levels, options, tests, heads, bound, cursors, plan, fuel
-                    )
+                    fuel = _match(store, masks, plans, levels, options, tests, heads, bound, cursors, plan, fuel)
                     if registers[at.DEPTH] >= 0:
                         registers[at.POSITION] = plan
                         return at.FULL if fuel > 0 else at.PAUSED

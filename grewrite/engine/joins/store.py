@@ -34,9 +34,7 @@ class Store:
         self._stage: StageTables | None = None
         self._facts, self._queue = np.empty((0, tables.width), np.int32), np.empty(0, np.int32)
         self._lists = np.empty((0, 2), np.int32)
-        self.is_crowded: Callable[[int], bool] | None = (
-            None  # asked, with the number of facts, before growing
-        )
+        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, before growing
         count = sum(map(len, initial.values()))
         self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
         start = 0
@@ -92,9 +90,7 @@ class Store:
                 rule = self._tables.rules[self._plans[self._registers[at.POSITION], at.RULE]]
                 what, span = f"rule {code(rule.name)} derives too much: the", rule.span
         needed = max(self._bytes(facts), 1.5 * limits.MEMORY.value)
-        return limits.MEMORY.refusal(
-            needed, f"{what} {float(f'{facts:.2g}'):,.0f} facts or more would take", span
-        )
+        return limits.MEMORY.refusal(needed, f"{what} {float(f'{facts:.2g}'):,.0f} facts or more would take", span)
 
     def _advance(self, opening_plans: int, single_round: bool) -> int:
         tables = self._tables
@@ -103,14 +99,7 @@ class Store:
             outcome = advance(
                 work,
                 *(self._facts, self._table, self._queue, self._registers, self.relations, self._indexes),
-                *(
-                    tables.views,
-                    self._lists,
-                    self._masks,
-                    self._plans,
-                    tables.levels,
-                    self._options,
-                ),
+                *(tables.views, self._lists, self._masks, self._plans, tables.levels, self._options),
                 *(tables.tests, tables.heads, self._bound, self._cursors, opening_plans, single_round),
                 _FUEL if advance.will_compile(work) else _INTERPRETED_FUEL,
             )
@@ -122,7 +111,7 @@ class Store:
                     raise self._too_large(projected)
                 self._make_room(len(self._facts), len(self._facts) * (4 if len(self._facts) < 1 << 21 else 2))
             elif outcome != at.PAUSED:
-                return outcome  # type: ignore[no-any-return]
+                return outcome
 
     def rounds(self, stage: StageTables, each_round: bool) -> Iterator[None]:
         """Run a stage. If asked, pause after each round that changed something."""

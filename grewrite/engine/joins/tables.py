@@ -18,9 +18,7 @@ _ZERO, _UNUSED = 0, 1  # two variables of every clause: one stays 0, and the oth
 class StageTables(NamedTuple):
     stage: Stage
     modes: Ids
-    openings: Sequence[
-        Sequence[Sequence[int]]
-    ]  # for each clause, the plans that could find its first matches
+    openings: Sequence[Sequence[Sequence[int]]]  # for each clause, the plans that could find its first matches
     later: Sequence[Sequence[int]]
 
 
@@ -37,11 +35,7 @@ class Tables:
     def __init__(self, stages: Sequence[Stage], into_new_graph: bool) -> None:
         growing = frozenset().union(*(stage.grown for stage in stages))
         clauses = [
-            [
-                c
-                for rule in stage.rules
-                for c in clauses_of(rule, growing, into_new_graph and n == len(stages))
-            ]
+            [c for rule in stage.rules for c in clauses_of(rule, growing, into_new_graph and n == len(stages))]
             for n, stage in enumerate(stages, 1)
         ]
         everything = [clause for group in clauses for clause in group]
@@ -105,18 +99,10 @@ class Tables:
             in_head = {term for head in clause.heads for term in head.terms}
             starts.sort(key=lambda n: -len(in_head.intersection(clause.literals[n].terms)))
             by_key = {clause.literals[n].key: n for n in reversed(starts)}
-            openings.append(
-                [self._plan(clause, n, 0, counted, exact) for n in starts if n in by_key.values()]
-            )
+            openings.append([self._plan(clause, n, 0, counted, exact) for n in starts if n in by_key.values()])
             for n, literal in enumerate(() if stage.once else clause.literals):
-                turned = [
-                    *clause.literals[:n],
-                    literal._replace(terms=literal.terms[::-1]),
-                    *clause.literals[n + 1 :],
-                ]
-                for reading in (clause, clause._replace(literals=turned))[
-                    : 1 + (literal.key in self._sorted)
-                ]:
+                turned = [*clause.literals[:n], literal._replace(terms=literal.terms[::-1]), *clause.literals[n + 1 :]]
+                for reading in (clause, clause._replace(literals=turned))[: 1 + (literal.key in self._sorted)]:
                     if literal.key in (growing if literal.positive else shrinking):
                         later.append(self._plan(reading, n, 1, counted, exact))
                     if exact and literal.key in (shrinking if literal.positive else growing):
@@ -166,9 +152,7 @@ class Tables:
         first_test, first_option = len(self._tests), len(self._options)
         for nodes, variable in clause.masks:
             if is_due([variable]):
-                self._tests.append(
-                    [at.MASK, self.masks.setdefault(nodes, len(self.masks)), slot[variable], 0, 0, 0]
-                )
+                self._tests.append([at.MASK, self.masks.setdefault(nodes, len(self.masks)), slot[variable], 0, 0, 0])
         self._tests += [[at.DIFFER, 0, *_slots(terms, slot), 0] for terms in clause.differs if is_due(terms)]
         for n, (key, terms, _) in sorted(enumerate(clause.literals), key=lambda pair: pair[0] not in choices):
             if n in choices:
@@ -201,14 +185,10 @@ class Tables:
         """LIST_BASE counts blocks of one list a node here, and is NONE for groups. The store scales it."""
         if (key, places) not in self._indexes:
             grouped = len(places) == 2
-            link = self._first_link + sum(owner == key for owner, _ in self._indexes) * (
-                1 + (key in self._removable)
-            )
+            link = self._first_link + sum(owner == key for owner, _ in self._indexes) * (1 + (key in self._removable))
             self.width = max(self.width, link + 1 + (key in self._removable))
             columns = [*(at.A + place for place in places), at.NONE, at.NONE][:2]
-            base, group = (
-                (at.NONE, len(self.number) + self.groups) if grouped else (self.list_blocks, at.NONE)
-            )
+            base, group = (at.NONE, len(self.number) + self.groups) if grouped else (self.list_blocks, at.NONE)
             self._indexes[key, places] = [base, *columns, group, link]
             self.groups += grouped
             self.list_blocks += not grouped

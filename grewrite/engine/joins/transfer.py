@@ -13,13 +13,19 @@ from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Coordinates, Ids, PairList, P
 _NO_ROWS = np.empty((0, 3), np.int32)
 
 
+def as_stored(state: State, key: Key) -> Pairs | Ids:
+    if isinstance(key, int):
+        return state.edges.pairs[key]
+    return state.relations.get(key, _NO_ROWS) if isinstance(key, str) else _NO_ROWS
+
+
 def stored_facts(state: State, key: Key) -> Ids:
     """One row a fact, and a symmetric one both ways round. Views and new edges have none of their own."""
     if isinstance(key, Formula):
         return ids_of(state.mask(key))[:, None]
-    stored = state.edges.pairs[key] if isinstance(key, int) else state.relations.get(key, _NO_ROWS)  # type: ignore[call-overload]
+    stored = as_stored(state, key)
     if not isinstance(stored, Pairs):
-        return stored  # type: ignore[no-any-return]
+        return stored
     if not stored.count:
         return _NO_ROWS
     first, second = stored.coordinates()

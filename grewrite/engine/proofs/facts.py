@@ -30,8 +30,6 @@ def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple
         for head in rule.head:
             if not isinstance(head, Member) and head.positive == positive:
                 ((key, terms),) = readings(head)
-                for nodes in (
-                    (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(key)] if key == fact.key else ()
-                ):
+                for nodes in (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(key)] if key == fact.key else ():
                     if (binding := unified(terms, nodes, {})) is not None:
                         yield rule, binding

@@ -47,9 +47,7 @@ class History:
     def _record(self, stage: int, store: Store) -> None:
         self.stage_at.append(stage)
         self._changes += store.flips
-        limits.MEMORY.check(
-            self._changes * _BYTES_PER_CHANGE, "the history of this query would take at least"
-        )
+        limits.MEMORY.check(self._changes * _BYTES_PER_CHANGE, "the history of this query would take at least")
         for key, rows in store.last_changes():
             times = self.flips.setdefault(key, {})
             for row in rows:
@@ -85,7 +83,7 @@ class History:
         """Of the facts that make the atom true, the one that has held longest."""
         facts = [(key, padded(binding[term] for term in terms)) for key, terms in readings(atom)]
         true = [fact for fact in facts if self.holds(*fact, time)]
-        return min(true, key=lambda fact: self.flips_until(*fact, time)[-1:], default=None)
+        return min(true, key=lambda fact: self.flips_until(fact[0], fact[1], time)[-1:], default=None)
 
     def _satisfied(self, atom: Condition, binding: Binding, time: int) -> bool:
         if isinstance(atom, Differ):

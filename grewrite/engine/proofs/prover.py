@@ -69,9 +69,7 @@ class Prover:
             if history:
                 returned = time is None and history.join.into_new_graph and isinstance(fact.key, int)
                 key = NewEdge(fact.key) if returned else fact.key  # type: ignore[arg-type]
-                if flips := history.flips_until(
-                    key, fact.row, len(history.stage_at) if time is None else time
-                ):
+                if flips := history.flips_until(key, fact.row, len(history.stage_at) if time is None else time):
                     if (fact, number, flips[-1]) not in self._known:
                         self._known[fact, number, flips[-1]] = derivation = Derivation(fact)
                         self._unproved.append((derivation, number, flips[-1]))
@@ -94,11 +92,7 @@ class Prover:
         for atom in rule.body:
             if isinstance(atom, Edge | Relation) and atom.positive:
                 key, row = history.witness(atom, binding, time - 1)  # type: ignore[misc]
-                fact = (
-                    edge_fact(row[0], key, row[1])
-                    if isinstance(key, int)
-                    else Fact(key, row[: len(atom.terms)])
-                )
+                fact = edge_fact(row[0], key, row[1]) if isinstance(key, int) else Fact(key, row[: len(atom.terms)])
                 premises.append(self._after(fact, operation, time - 1))
         derivation.by(rule, binding, premises)
 
@@ -142,6 +136,4 @@ class Prover:
         whole = build(0, len(letters), min(pick.band.letters.intersection(derivable(0, len(letters)))))
         if not pick.rule:
             return whole
-        return Derivation(fact).by(
-            pick.rule, dict(zip(pick.variables, (nodes[0], nodes[-1]), strict=True)), [whole]
-        )
+        return Derivation(fact).by(pick.rule, dict(zip(pick.variables, (nodes[0], nodes[-1]), strict=True)), [whole])

@@ -7,18 +7,7 @@ from typing import NamedTuple
 from grewrite.engine.joins.clauses import NewEdge, is_symmetric, literal_of
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
-from grewrite.engine.program import (
-    Condition,
-    Differ,
-    Edge,
-    Keep,
-    Member,
-    Program,
-    Relation,
-    Rule,
-    Stage,
-    Step,
-)
+from grewrite.engine.program import Condition, Differ, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
 from grewrite.engine.proofs.history import Binding, History
 from grewrite.engine.run import initial_state
@@ -88,12 +77,8 @@ def record(transform: Transform, edges: Edges, sets: Sequence[Mask]) -> Iterator
     shadowed = program._replace(steps=tuple(_with_shadows(step, n) for n, step in enumerate(program.steps)))
     for history, number, stage in _stages_run(transform, shadowed, edges, sets):
         start, end = history.end_of(number - 1), history.end_of(number)
-        rules = [
-            r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))
-        ]
-        changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(
-            lambda: ({}, {})
-        )
+        rules = [r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))]
+        changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(lambda: ({}, {}))
         for position, rule in enumerate(rules):
             for place, effect in enumerate(rule.head):
                 key, terms, adds = literal_of(effect, _returns(history, number))
@@ -130,7 +115,7 @@ class Obstacle(NamedTuple):
 
 
 def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fact) -> list[Obstacle]:
-    """For an edge that is not in the result: last stage first, and on to the edges that a `return` misses."""
+    """For an edge that is not in the result: last stage first, and on to the facts that a `return` misses."""
     found: list[Obstacle] = []
     wanted = [fact]
     for history, number, stage in reversed(list(_stages_run(transform, transform.program, edges, sets))):
@@ -145,18 +130,14 @@ def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
                     if (match := next(history.matches(rule.body, binding, flips[-1] - 1), None)) is not None
                 ]
             time = start if stage.once else end
-            here += [
-                _first_failure(history, stage, rule, binding, time)
-                for rule, binding in heads_for(stage, edge)
-            ]
+            here += [_first_failure(history, stage, rule, binding, time) for rule, binding in heads_for(stage, edge)]
         # A symmetric head can be tried both ways round; the attempt that got further says more.
         furthest = {
-            o.rule: o
-            for o in sorted(here, key=lambda o: o.rule.body.index(o.condition) if o.condition else 99)
+            o.rule: o for o in sorted(here, key=lambda o: o.rule.body.index(o.condition) if o.condition else 99)
         }
         found += [furthest[rule] for rule in stage.rules if rule in furthest]
         if _returns(history, number):
-            wanted = list(dict.fromkeys(edge for obstacle in here for edge in _missing_edges(obstacle)))
+            wanted = list(dict.fromkeys(edge for obstacle in here for edge in _missing_facts(obstacle)))
     return found
 
 
@@ -165,9 +146,7 @@ def survivals(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
     found = []
     for history, number, stage in _stages_run(transform, transform.program, edges, sets):
         time = history.end_of(number - stage.once)
-        found += [
-            _first_failure(history, stage, *head, time) for head in heads_for(stage, fact, positive=False)
-        ]
+        found += [_first_failure(history, stage, *head, time) for head in heads_for(stage, fact, positive=False)]
     return [obstacle for obstacle in found if obstacle.condition]
 
 
@@ -181,11 +160,11 @@ def _first_failure(history: History, stage: Stage, rule: Rule, binding: Binding,
     return Obstacle(stage, rule, reached, None)
 
 
-def _missing_edges(obstacle: Obstacle) -> list[Fact]:
-    edge = obstacle.condition
-    if not (
-        isinstance(edge, Edge) and edge.positive and all(term in obstacle.binding for term in edge.terms)
-    ):
+def _missing_facts(obstacle: Obstacle) -> list[Fact]:
+    atom = obstacle.condition
+    if not (isinstance(atom, Edge | Relation) and atom.positive and set(atom.terms) <= obstacle.binding.keys()):
         return []
-    a, b = (obstacle.binding[term] for term in edge.terms)
-    return [edge_fact(a, letter, b) for letter in sorted(edge.letters)]
+    nodes = tuple(obstacle.binding[term] for term in atom.terms)
+    if isinstance(atom, Relation):
+        return [Fact(atom.name, nodes)]
+    return [edge_fact(nodes[0], letter, nodes[1]) for letter in sorted(atom.letters)]

@@ -116,9 +116,7 @@ class _Search:
                 return lists
         edges = members // (1 + self._layout.symmetric)
         needed = min(packed, max(8 * steps, most + 1))
-        limits.MEMORY.check(
-            needed, f"the result has about {float(f'{edges:.2g}'):,.0f} edges, which would take"
-        )
+        limits.MEMORY.check(needed, f"the result has about {float(f'{edges:.2g}'):,.0f} edges, which would take")
         return self._bits()
 
     def _estimate(self) -> tuple[int, int]:
@@ -131,30 +129,14 @@ class _Search:
         return stride * int(np.bitwise_count(rows).sum()), stride * merged + self._token_count
 
     def _or_block(
-        self,
-        word: int,
-        words: int,
-        scratch: NDArray[np.uint64],
-        rows: NDArray[np.uint64],
-        row_words: int,
-        stride: int,
+        self, word: int, words: int, scratch: NDArray[np.uint64], rows: NDArray[np.uint64], row_words: int, stride: int
     ) -> None:
         work = (self._token_count + len(self._items) + len(self._sources)) * (1 + self._words / 6 / stride)
         filled = np.empty(len(self._items), np.bool_)
         columns, inner = (self._width, 64 * word, stride), (scratch, filled, words)
         or_rows(work, *self._items, *columns, NO_IDS, *inner, scratch, filled, 0, words)
         own = self._own if stride == 1 else NO_IDS
-        or_rows(
-            work,
-            *self._sources,
-            *columns,
-            own,
-            *inner,
-            rows,
-            np.empty(len(self._rows), np.bool_),
-            word,
-            row_words,
-        )
+        or_rows(work, *self._sources, *columns, own, *inner, rows, np.empty(len(self._rows), np.bool_), word, row_words)
 
     def _bits(self) -> BitRows:
         bits = np.empty((len(self._rows), self._words), np.uint64)
@@ -176,10 +158,7 @@ class _Search:
         width, sources = self._width, self._sources
         shared = (_ids(len(self._items)), _ids(len(self._items)), _ids(min(room, 1 << 30) + width + 1))
         taken = np.zeros(width, np.int32)
-        if (
-            merge_lists(2 * self._token_count, *self._items, width, NO_IDS, *shared, taken, *shared, budget)
-            < 0
-        ):
+        if merge_lists(2 * self._token_count, *self._items, width, NO_IDS, *shared, taken, *shared, budget) < 0:
             return None
         sizes = np.concatenate((np.ones(width, np.int32), shared[1]))
         steps_before = np.concatenate(([0], sizes[sources.tokens[: sources.bounds[-1]]].cumsum()))
@@ -196,9 +175,7 @@ class _Search:
             most = int(steps_before[bounds[-1]] - steps_before[bounds[0]])
             starts, lengths, lists = _ids(last - first), _ids(last - first), _ids(most + 1)
             own, taken = self._own[first:last], np.zeros(width, np.int32)
-            used = merge_lists(
-                most, bounds, sources.tokens, width, own, *shared, taken, starts, lengths, lists, most
-            )
+            used = merge_lists(most, bounds, sources.tokens, width, own, *shared, taken, starts, lengths, lists, most)
             pieces[part] = (self._rows[first:last], lengths, lists[:used])
 
         in_parallel(fill, threads)

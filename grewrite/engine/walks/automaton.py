@@ -25,12 +25,7 @@ _Row = list[tuple[int, ...]]  # for each class: four next states, and whether it
 
 class Automaton:
     def __init__(
-        self,
-        view: View,
-        bands: Sequence[Band],
-        sets: tuple[str, ...],
-        letters: Letters,
-        classes: Iterable[int],
+        self, view: View, bands: Sequence[Band], sets: tuple[str, ...], letters: Letters, classes: Iterable[int]
     ) -> None:
         self.classes, self.letters = sorted(classes), sorted(letters)
         rows = _minimised(self._determinised(view, bands, sets))
@@ -75,9 +70,7 @@ class Automaton:
 
         def accepts(state: int, c: int) -> bool:
             derived, cut_at = subsets[state]
-            return not cut_at >> c & 1 and any(
-                x in bands[b].letters and ends[b][1] >> c & 1 for b, x in derived
-            )
+            return not cut_at >> c & 1 and any(x in bands[b].letters and ends[b][1] >> c & 1 for b, x in derived)
 
         rows: list[_Row] = []
         while (state := len(rows)) < len(subsets):
@@ -121,17 +114,13 @@ def _successors(row: _Row) -> set[int]:
 def _minimised(rows: list[_Row]) -> list[_Row]:
     """Drop the states that lead to no acceptance, and merge those that behave alike. START stays apart."""
     useful = {state for state, row in enumerate(rows) if any(entry[ACCEPTS] for entry in row)}
-    while more := {
-        state for state, row in enumerate(rows) if state not in useful and _successors(row) & useful
-    }:
+    while more := {state for state, row in enumerate(rows) if state not in useful and _successors(row) & useful}:
         useful |= more
     kept = sorted(useful | {START})
     group = {state: int(state != START) for state in kept}
     while True:
         behaviour = {
-            state: tuple(
-                (*(group.get(later, DEAD) for later in entry[:4]), entry[ACCEPTS]) for entry in rows[state]
-            )
+            state: tuple((*(group.get(later, DEAD) for later in entry[:4]), entry[ACCEPTS]) for entry in rows[state])
             for state in kept
         }
         number: dict[object, int] = {}

@@ -228,7 +228,8 @@ def search_rows(
     """A search of its own from each source: the quickest way while few searches cover the same ground.
 
     Writes the accepted nodes end to end and gives their total; or -1 as soon as the steps exceed the
-    allowance, which grows by `rate` with each source. `seen` has a stretch for each state, and that of START marks the current row.
+    allowance, which grows by `rate` with each source.
+    `seen` has a stretch for each state, and that of START marks the current row.
     """
     used, listed = 0, seen[: len(classes)]
     for row in range(len(sources)):
@@ -258,9 +259,7 @@ def search_rows(
                 for target in targets:
                     place = unsigned(later * len(classes) + target)
                     stack[unsigned(depth), 0], stack[unsigned(depth), 1] = target, later
-                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (
-                        seen[place] != stamp
-                    )
+                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (seen[place] != stamp)
                     seen[place] = stamp
             if depth == 0:
                 break

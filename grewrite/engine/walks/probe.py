@@ -24,14 +24,7 @@ _NODE, _STATE, _LETTER, _PARENT = range(4)  # columns of `queue`
 
 @helper
 def _grow_level(
-    offsets: Buffer,
-    neighbours: Buffer,
-    moves: Buffer,
-    nodes: Buffer,
-    queue: Buffer,
-    side: int,
-    first: int,
-    end: int,
+    offsets: Buffer, neighbours: Buffer, moves: Buffer, nodes: Buffer, queue: Buffer, side: int, first: int, end: int
 ) -> tuple[int, bool]:
     """Extend the walks queue[first:end] by an edge. Gives the new end, and whether the last one has met."""
     for entry in range(first, end):
@@ -131,7 +124,7 @@ class Prober:
 
     def _borrow(self) -> tuple[Any, ...]:
         try:
-            return self._spare.pop()  # type: ignore[no-any-return]
+            return self._spare.pop()
         except IndexError:
             nodes = np.zeros((self._index.size, 3), np.int64)
             return nodes, np.empty((self._entries, 4), np.int32), np.empty(1, np.int8)
@@ -145,7 +138,7 @@ class Prober:
         else:
             answer = _probe(self._work, *self._fixed, nodes, queue, request, answers)
         self._spare.append(scratch)
-        return answer  # type: ignore[no-any-return]
+        return answer
 
     def ask_many(self, groups: Sequence[SetBatch]) -> NDArray[np.int8]:
         answers = np.empty(len(groups[0].starts), np.int8)
@@ -166,9 +159,7 @@ class Prober:
         walk = None
         if _probe(self._work, *self._fixed, nodes, queue, request, answers) == JOINED:
             entries = queue.data
-            (near, near_letters), (far, far_letters) = (
-                _trail(entries, entries[len(queue) - 1, s]) for s in (0, 1)
-            )
+            (near, near_letters), (far, far_letters) = (_trail(entries, entries[len(queue) - 1, s]) for s in (0, 1))
             walk = near[::-1] + far[1:], near_letters[::-1] + [MIRROR[letter] for letter in far_letters]
         self._spare.append(scratch)
         return walk
@@ -190,22 +181,16 @@ class Probe:
     that each group's members are in, and the first `disjoint` groups must not overlap.
     """
 
-    def __init__(
-        self, view: View, bands: Sequence[Band], groups: Sequence[Sequence[str]], disjoint: int
-    ) -> None:
+    def __init__(self, view: View, bands: Sequence[Band], groups: Sequence[Sequence[str]], disjoint: int) -> None:
         self._view, self._bands = view, [*bands, *(band.mirror() for band in bands)]
         self._sets = view.sets(bands)
         marks = [sum(1 << b for b, name in enumerate(self._sets) if name in group) for group in groups]
-        self._marks = as_ids(
-            [mark | (_FIRST_GROUP << g if g < disjoint else 0) for g, mark in enumerate(marks)]
-        )
+        self._marks = as_ids([mark | (_FIRST_GROUP << g if g < disjoint else 0) for g, mark in enumerate(marks)])
         self._moves: dict[object, NDArray[np.int64]] = {}
 
     def on(self, index: Adjacency) -> Prober:
         if index.letters not in self._moves:
-            automaton = Automaton(
-                self._view, self._bands, self._sets, index.letters, range(1 << len(self._sets))
-            )
+            automaton = Automaton(self._view, self._bands, self._sets, index.letters, range(1 << len(self._sets)))
             if automaton.size > _MOST_STATES:
                 raise LimitError("these rules have too many combinations of guards to explain")
             self._moves[index.letters] = automaton.two_way_moves

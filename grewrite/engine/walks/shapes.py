@@ -23,6 +23,9 @@ class Band(NamedTuple):
     letters: Letters
     last: Formula
 
+    def within(self, nodes: Formula) -> "Band":
+        return Band(self.first & nodes, self.letters, self.last & nodes)
+
     def mirror(self) -> "Band":
         return Band(self.last, mirrored(self.letters), self.first)
 
@@ -67,9 +70,7 @@ class View(NamedTuple):
     def table(self, sets: tuple[str, ...]) -> list[frozenset[tuple[int, int, int]]]:
         """For each class of middle node, the (left, right, result) that apply there."""
         guarded = [((p.left, p.right, p.result), p.middle.over(sets)) for p in self.productions]
-        return [
-            frozenset(triple for triple, guard in guarded if guard >> c & 1) for c in range(1 << len(sets))
-        ]
+        return [frozenset(triple for triple, guard in guarded if guard >> c & 1) for c in range(1 << len(sets))]
 
     def includes(self, other: "View") -> bool:
         """Whether this view has no cuts, and each production of the other wherever that applies."""
@@ -93,12 +94,7 @@ def _edges(rule: Rule, count: Sequence[int], allow_differ: bool = False) -> list
         raise Misfit("uses `!=`", rule)
     ends = {term for edge in edges for term in edge.terms}
     loops = any(edge.terms[0] == edge.terms[1] for edge in edges)
-    if (
-        len(edges) not in count
-        or loops
-        or len(rule.variables) != len(edges) + 1
-        or (edges and len(ends) <= len(edges))
-    ):
+    if len(edges) not in count or loops or len(rule.variables) != len(edges) + 1 or (edges and len(ends) <= len(edges)):
         raise Misfit("is not two edges that meet at a middle node", rule)
     if len(sets_in(atom.nodes for atom in rule.body if isinstance(atom, Member))) > WIDEST:
         raise Misfit(f"mentions more than {WIDEST} sets", rule)
@@ -115,7 +111,7 @@ def _guard(rule: Rule, variable: str) -> Formula:
 
 def _edge_heads(rule: Rule, ends: Sequence[str], positive: bool) -> list[int]:
     """The letter of each head, read from the first of the ends."""
-    letters = []
+    letters: list[int] = []
     for head in rule.head:
         if not isinstance(head, Edge):
             raise Misfit("adds a node to a set", rule)
@@ -218,6 +214,7 @@ def _not_associative(view: View) -> list[Misfit]:
                 used = ((x, y, xy), (xy, z, result))
                 rules = {p.rule.name: p.rule for p in view.productions if (p.left, p.right, p.result) in used}
                 path = f"a {MARKS[x]} b {MARKS[y]} c {MARKS[z]} d"
-                reason = f"is not associative: `{path}` gives `a {MARKS[result]} d` if closed at b first, but not at c"
+                verb = "breaks" if len(rules) == 1 else "break"
+                reason = f"{verb} associativity: `{path}` gives `a {MARKS[result]} d` only if closed at b first"
                 return [Misfit(reason, *rules.values())]
     return []

@@ -58,17 +58,12 @@ def _steps(growth: Growth, view: View, letters: Letters, number: object) -> Iter
 
 def _borrowed(spare: list[Any], size: int, width: int) -> tuple[Any, ...]:
     try:
-        return spare.pop()  # type: ignore[no-any-return]
+        return spare.pop()
     except IndexError:
         limits.MEMORY.check(8 * width * size, "the search would take")
         summaries = 2 * (size // 4096 + 1)
         nodes = np.zeros((size, width), np.int64), np.zeros(size, np.uint8), np.empty(size, np.int32)
-        return (
-            *nodes,
-            np.zeros(64 * summaries, np.int64),
-            np.zeros(summaries, np.int64),
-            np.empty(LANES, np.int32),
-        )
+        return (*nodes, np.zeros(64 * summaries, np.int64), np.zeros(summaries, np.int64), np.empty(LANES, np.int32))
 
 
 class Spread:
@@ -80,7 +75,7 @@ class Spread:
 
     def _compile(self, letters: Letters) -> tuple[int, tuple[Ids, ...]]:
         slots = {name: slot for slot, name in enumerate(self._inputs)}
-        phases, rules, literals = [], [], list[int]()
+        phases, rules, literals = list[tuple[int, ...]](), list[tuple[int, ...]](), list[int]()
 
         def literal_range(cube: Cube) -> tuple[int, int]:
             ordered = sorted(dict.fromkeys(cube), key=lambda literal: not literal[1])
@@ -97,12 +92,7 @@ class Spread:
                 rules.append((*conditions, slots.setdefault(target, len(slots)), target in read))
         outputs = [slots.setdefault(name, len(slots)) for name in self._outputs]
         tables = np.array([p for p in phases if p[0] < p[1]], np.int32), np.array(rules, np.int32)
-        return len(slots), (
-            tables[0].reshape(-1, 3),
-            tables[1].reshape(-1, 7),
-            as_ids(literals),
-            as_ids(outputs),
-        )
+        return len(slots), (tables[0].reshape(-1, 3), tables[1].reshape(-1, 7), as_ids(literals), as_ids(outputs))
 
     def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
         """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
@@ -124,23 +114,12 @@ class Spread:
             found = np.empty(index.size * len(self._outputs), np.int32)
             for block in blocks:
                 lanes = ranges[block * LANES : (block + 1) * LANES]
-                arguments = (
-                    index.offsets,
-                    index.neighbours,
-                    *order,
-                    *tables,
-                    lanes,
-                    items,
-                    *scratch,
-                    sizes[block],
-                )
+                arguments = (index.offsets, index.neighbours, *order, *tables, lanes, items, *scratch, sizes[block])
                 while (total := spread(steps, *arguments, found)) > len(found):
                     found = np.empty(4 * total, np.int32)
                 answers[block], held = found[:total].copy(), held + 16 * threads * total
                 if held > most / 8 and held * len(sizes) / (block + 1) > most:
-                    raise limits.MEMORY.refusal(
-                        held * len(sizes) / (block + 1), "the answers would take about"
-                    )
+                    raise limits.MEMORY.refusal(held * len(sizes) / (block + 1), "the answers would take about")
             spare.append(scratch)
 
         in_parallel(fill, threads)

@@ -103,9 +103,7 @@ def spread(
             waiting -= 1
             flags[node] &= _TOUCHED
             for rule in range(phases[phase, 0], phases[phase, 1]):
-                lanes = _holding(
-                    literals, rules[rule, FROM_START], rules[rule, FROM_STOP], members, node, every_lane
-                )
+                lanes = _holding(literals, rules[rule, FROM_START], rules[rule, FROM_STOP], members, node, every_lane)
                 if not lanes:
                     continue
                 letter, grown, start, stop = rules[rule, LETTER], rules[rule, TARGET], 0, 1
@@ -114,20 +112,14 @@ def spread(
                 for at in range(start, stop):
                     target = node if letter == SAME_NODE else neighbours[at]
                     fresh = lanes & ~members[target, grown]
-                    fresh = _holding(
-                        literals, rules[rule, TO_START], rules[rule, TO_STOP], members, target, fresh
-                    )
+                    fresh = _holding(literals, rules[rule, TO_START], rules[rule, TO_STOP], members, target, fresh)
                     if fresh:
                         members[target, grown] |= fresh
                         count = _touch(flags, touched, count, target)
                         if not flags[target] & _QUEUED and rules[rule, FEEDS]:
                             flags[target] |= _QUEUED
                             upward = places[target] < place or (places[target] == place and key < half)
-                            _schedule(
-                                agenda,
-                                summary,
-                                size - 1 - places[target] if upward else half + places[target],
-                            )
+                            _schedule(agenda, summary, size - 1 - places[target] if upward else half + places[target])
                             waiting += 1
 
     total = 0

@@ -55,14 +55,9 @@ class Walk:
             # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
             ends = (automaton.first_classes, automaton.last_classes) if kind == ARROW else (0, 0)
             sources, columns = (sum(counts[c] for c in present if table >> c & 1) for table in ends)
-            for method, flipped in (
-                (searched_pairs, sources > 2 * columns),
-                (condensed_pairs, columns > 2 * sources),
-            ):
+            for method, flipped in ((searched_pairs, sources > 2 * columns), (condensed_pairs, columns > 2 * sources)):
                 layout = Layout(new_id, kind != ARROW, flipped, loops=self.keep is None)
-                if pairs := method(
-                    index, classes, self._automaton(kind, flipped, index.letters, present), layout
-                ):
+                if pairs := method(index, classes, self._automaton(kind, flipped, index.letters, present), layout):
                     found[kind] = pairs
                     break
         state.edges = Edges(size, *found.values())

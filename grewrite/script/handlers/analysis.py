@@ -16,9 +16,7 @@ LISTED_BY_DEFAULT = 1000
 
 
 def independences(request: Request) -> Answer:
-    return Answer(
-        statements.independences(request.graph, request.word().text if request.arguments else "pairs")
-    )
+    return Answer(statements.independences(request.graph, request.word().text if request.arguments else "pairs"))
 
 
 def _listing(request: Request, found: Iterator[NodeSet], title: str) -> Answer:
@@ -63,7 +61,5 @@ def instruments(request: Request) -> Answer:
     lines = [f"  {spelled(node)}" + f" given {names_text(given)}" * bool(given) for node, given in found]
     data = [{"instrument": str(node), "given": list(map(str, given))} for node, given in found]
     return Answer(
-        found,
-        extra={"value": data},
-        text=[f"instruments for {effect.text}:" + " none found" * (not found), *lines],
+        found, extra={"value": data}, text=[f"instruments for {effect.text}:" + " none found" * (not found), *lines]
     )

@@ -13,11 +13,7 @@ def show(request: Request) -> Answer:
     if not arguments:
         return Answer(request.graph)
     name = arguments[0]
-    if (
-        len(arguments) == 1
-        and isinstance(name, tree.Name)
-        and name.text not in request.graph.node_table.by_name
-    ):
+    if len(arguments) == 1 and isinstance(name, tree.Name) and name.text not in request.graph.node_table.by_name:
         if name.text in workspace.values:
             return Answer(workspace.values[name.text])
         if name.text in workspace.models and name.text not in workspace.sets:

@@ -18,9 +18,7 @@ def why(request: Request) -> Answer:
         return Answer(why_edge(request.last_result, *request.edge))
     subject = request.subject
     if subject and subject.name == "dsep":
-        return Answer(
-            paths.why_separated(request.graph, subject.sets[0], subject.sets[1], subject.given_or_empty)
-        )
+        return Answer(paths.why_separated(request.graph, subject.sets[0], subject.sets[1], subject.given_or_empty))
     if subject and subject.name == "adjust":
         return Answer(paths.why_adjust(effect_of(subject), subject.given_or_empty))
     if subject and subject.name == "equivalent":

@@ -15,9 +15,7 @@ from grewrite.script.request import Request
 
 
 def reorder(request: Request) -> Answer:
-    return Answer(
-        chains.reorder(request.graph, np.concatenate((NO_IDS, *request.sets)), request.given_or_empty)
-    )
+    return Answer(chains.reorder(request.graph, np.concatenate((NO_IDS, *request.sets)), request.given_or_empty))
 
 
 def chain(request: Request) -> Answer:
@@ -39,9 +37,7 @@ def equivalent(request: Request) -> Answer:
     if not found:
         return Answer(True, f"{names[0]} and {names[1]} imply the same independencies")
     statement = found.statement.data() if found.statement else {"nodes": list(map(str, found.nodes))}
-    return Answer(
-        False, found.text(names), {"witness": {"model": (first, second)[found.holder].text, **statement}}
-    )
+    return Answer(False, found.text(names), {"witness": {"model": (first, second)[found.holder].text, **statement}})
 
 
 def matrix(request: Request) -> Answer:

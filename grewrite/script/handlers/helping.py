@@ -25,9 +25,7 @@ class Help(Report):
         margin = " " * (30 if self.width >= 70 else 6)
         for title, entries in self.sections.items():
             yield from [title] if title and entries else []
-            for usage, summary in (
-                (printable(f"  {usage}"), printable(summary)) for usage, summary in entries
-            ):
+            for usage, summary in ((printable(f"  {usage}"), printable(summary)) for usage, summary in entries):
                 beside = len(usage) + 2 <= len(margin) and summary
                 yield from [] if beside else wrap(usage, self.width, subsequent_indent="    ")
                 yield from wrap(

@@ -34,9 +34,7 @@ def symbolic(request: Request) -> Answer:
 def simulate(request: Request) -> Answer:
     from grewrite.numbers.simulation import simulate
 
-    return Answer(
-        simulate(request.graph, *map(request.whole_number, (request.word(), request.options.get("seed"))))
-    )
+    return Answer(simulate(request.graph, *map(request.whole_number, (request.word(), request.options.get("seed")))))
 
 
 def _data(request: Request) -> tuple[str, str]:
@@ -58,7 +56,5 @@ def test(request: Request) -> Answer:
 
     (path, missing), stated = _data(request), request.options.get("alpha")
     if (alpha := number_in(stated.text) if stated else 0.05) is None:
-        raise GrewriteError(
-            f"expected a number, found {code(stated and stated.text)}", stated and stated.span
-        )
+        raise GrewriteError(f"expected a number, found {code(stated and stated.text)}", stated and stated.span)
     return Answer(check_independences(request.graph, path, alpha, missing))

@@ -1,0 +1,64 @@
+"""From queries, named results and assertions to answers."""
+
+from grewrite.base.errors import GrewriteError, Span
+from grewrite.base.text import printable
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.results import NodeSet
+from grewrite.script import table
+from grewrite.script.answers import Answer
+from grewrite.script.request import Context, Request
+from grewrite.script.workspace import Unknowable
+from grewrite.syntax import tree
+from grewrite.syntax.parser import as_call, lone_word
+
+
+def evaluate(value: tree.Value, context: Context) -> Answer:
+    """A lone word is a node or a set if there is one; then a query; and else a named result."""
+    if isinstance(value, tree.Call):
+        return answer_to(value, context)
+    workspace, word = context.workspace, lone_word(value)
+    is_callable = word and (workspace.is_result(word.text) or table.find(word.text, workspace.transforms))
+    if word and is_callable and not workspace.is_set(word.text):
+        return answer_to(as_call(value), context)
+    return Answer(NodeSet(workspace.graph.node_table.named(workspace.nodes(value))))
+
+
+def answer_to(call: tree.Call, context: Context) -> Answer:
+    workspace, name = context.workspace, call.name
+    is_lone = call.span == name.span and not call.arguments
+    if is_lone and workspace.is_result(name.text) and not table.find(name.text, workspace.transforms):
+        call = tree.Call(name._replace(text="show"), call.span, [name])
+    request = Request(call, context)
+    if context.only_checks and request.name not in table.COST_NOTHING:
+        raise Unknowable
+    answer = request.answer()
+    if isinstance(answer.value, MixedGraph):
+        workspace.last = answer.value
+    return answer
+
+
+def asserted(assertion: tree.Assertion, context: Context) -> Answer:
+    from grewrite.script.comparing import difference
+
+    sides = []
+    for side in filter(None, (assertion.left, assertion.right)):
+        try:
+            sides.append(Answer(side) if isinstance(side, tree.Literal) else evaluate(side, context))
+        except Unknowable:  # the other side can still be checked
+            continue
+    if context.only_checks:
+        raise Unknowable
+    if assertion.right:
+        reason = difference(sides[0].value, sides[1].value)
+        holds, reason = reason is None, reason or "the two sides are equal"
+    else:
+        holds, reason = _truth(sides[0], assertion.left.span), sides[0].caption
+    text, passes = assertion.span.text, holds != assertion.negated
+    failure = None if passes else GrewriteError("assertion failed", assertion.span, reason or None)
+    return Answer(passes, printable(" ".join(text.split())), statement=text, failure=failure, is_check=True)
+
+
+def _truth(answer: Answer, span: Span) -> bool:
+    if answer.value is None or not hasattr(answer.value, "__bool__"):
+        raise GrewriteError("this gives no verdict to assert", span, "compare it with `==`, as in `== { X <-> Y }`")
+    return bool(answer.value)
