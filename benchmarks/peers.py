@@ -104,7 +104,8 @@ class Scipy:
 def keys(first, second):
     """Pairs as sorted numbers, for comparing answers."""
     first, second = np.asarray(first, np.int64), np.asarray(second, np.int64)
-    return np.unique((first << 32 | second)[first != second])
+    found = np.sort((first << 32 | second)[first != second])
+    return found[np.diff(found, prepend=-1) != 0]
 
 
 def matrix_keys(matrix, rows, columns):

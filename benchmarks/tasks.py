@@ -1,10 +1,12 @@
 """Each function yields rows of the table."""
 
+import compileall
 import itertools
 import re
 import subprocess
 import sys
 import tempfile
+from functools import partial
 from pathlib import Path
 
 import igraph
@@ -147,6 +149,21 @@ def user_rules():
         yield _against_clingo(task, m, 10, lambda m=m, t=transform: m.graph.apply(t), theirs, {"out": kind})
 
 
+def explanations():
+    """The peer is grewrite's own query, which `why` may exceed tenfold."""
+    m = Model(100_000)
+    for task, questions in (("0 to 10", m.questions(200)), ("a tenth", [(a, b, m.C) for a, b in m.pairs(20)])):
+        ours, plain = (partial(_each, ask, questions) for ask in (m.graph.why_dsep, m.graph.dsep))
+        verdicts = {"dsep alone": (plain, list)}
+        yield compared(
+            f"why dsep, {task} given", m.n, 0.1, (ours, lambda found: list(map(bool, found))), verdicts, len(questions)
+        )
+
+
+def _each(function, cases):
+    return list(itertools.starmap(function, cases))
+
+
 def reorder():
     m = Model(2000)
     order, reach = m.rng.permutation(m.n).tolist(), peers.cifly(m, peers.CONNECTED)
@@ -257,6 +274,8 @@ def reading():
 
 
 def start_up():
+    compileall.compile_dir(Path(gw.__file__).parent, quiet=1)  # as pip does, and did for networkx
+
     def output(*command):
         return lambda: subprocess.run(command, capture_output=True, text=True, check=True).stdout
 
@@ -266,4 +285,18 @@ def start_up():
     yield compared("a fresh process", 4, 1.25, (ours, lambda text: text[:4]), theirs)
 
 
-TASKS = [cov, reg, sparse_graphs, dsep, essential, mag, user_rules, reorder, analysis, numbers, reading, start_up]
+TASKS = [
+    cov,
+    reg,
+    sparse_graphs,
+    dsep,
+    essential,
+    mag,
+    user_rules,
+    explanations,
+    reorder,
+    analysis,
+    numbers,
+    reading,
+    start_up,
+]

@@ -18,7 +18,14 @@ class Row(NamedTuple):
 
     def __str__(self):
         ratio = self.theirs / self.ours
-        cells = self.task, f"{self.size:,}", shown(self.ours), self.peer, shown(self.theirs), f"{ratio:,.1f}x"
+        cells = (
+            self.task,
+            f"{self.size:,}",
+            shown(self.ours),
+            self.peer,
+            shown(self.theirs),
+            f"{ratio:,.{2 if ratio < 1 else 1}f}x",
+        )
         return "| " + " | ".join(cells) + f" | {self.target:g}x{'' if ratio >= self.target else ', missed'} |"
 
 

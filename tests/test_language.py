@@ -179,6 +179,7 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("transform t(S) { apply compleet(S, S) }", "compleet", "did you mean `complete`"),
         ("transform t(S) { apply complete(S) }", "apply complete(S)", "takes 2 sets"),
         ("transform t() { apply u() }; transform u() { apply t() }", "t", "recurse"),
+        ("transform s() { return nodes all }; transform t() { apply s(); apply meek() }", "s", "returns nodes"),
         ("transform cov() { }", "cov", "built in"),
         ("transform t() { return on all; apply meek() }", "apply meek()", "follow `return`"),
         (

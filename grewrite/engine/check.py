@@ -117,8 +117,6 @@ class _Checker:
                 step.span,
                 f"it is defined as `{signature(applied)}`; write `{{}}` for an empty set",
             )
-        if any(isinstance(inner, tree.Return) and inner.as_set for inner in applied.steps):
-            raise GrewriteError(f"{code(name.text)} returns nodes, so it cannot be applied to a graph", name.span)
         for argument in step.arguments:
             self._set(argument)
 

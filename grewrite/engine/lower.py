@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from grewrite.base import limits
-from grewrite.base.errors import LimitError, Span
+from grewrite.base.errors import GrewriteError, LimitError, Span
 from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
 from grewrite.engine.program import (
     PATTERNS,
@@ -70,7 +70,11 @@ class _Lowering:
                 case tree.Stage():
                     self._stage(step, scope)
                 case tree.Application(name, sets):
-                    self.transform(transform.applies[name.text], [self._set(nodes, scope) for nodes in sets])
+                    found = self.transform(transform.applies[name.text], [self._set(nodes, scope) for nodes in sets])
+                    if found is not None and step is not definition.steps[-1]:
+                        raise GrewriteError(f"`{name.text}` returns nodes, so no step can follow it", name.span)
+                    if found is not None:
+                        return found
                 case tree.Return():
                     nodes = self._set(step.nodes, scope) if step.nodes else EVERYTHING
                     kept = self._combine(nodes, Formula.__and__, self.alive, step.span)

@@ -9,7 +9,6 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
 from grewrite.engine.check import check, signature
 from grewrite.engine.lower import Linked, lower
 from grewrite.engine.planner import Plan, make_plan
-from grewrite.engine.program import Program
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse
 
@@ -21,12 +20,9 @@ class Transform:
         self.linked, self.warnings = linked, warnings
         self.definition = linked.definition
         self.name, self.description = self.definition.name.text, self.definition.description
+        self.program = lower(linked)
         ending = self.definition.steps[-1] if self.definition.steps else None
         self.kind = ending.kind.text if isinstance(ending, tree.Return) and ending.kind else None
-
-    @cached_property
-    def program(self) -> Program:
-        return lower(self.linked)
 
     @cached_property
     def plan(self) -> Plan:

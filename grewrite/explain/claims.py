@@ -17,7 +17,6 @@ from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask
-from grewrite.queries.library import PUBLIC
 from grewrite.queries.separation import separated_many
 
 
@@ -79,7 +78,7 @@ class Agreement:
                 help="give your transform the same parameters",
             )
         self.transform, self._standard = transform, standard
-        self._closed = standard.name in _CLOSED_FORMS and PUBLIC.get(standard.name) is standard
+        self._closed = standard.name in _CLOSED_FORMS
         self.text = f"agrees with {'the closed form of ' * self._closed}{code(standard.name)}"
 
     def _both(self, cases: Cases) -> tuple[Results, Results]:

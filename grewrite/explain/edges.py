@@ -34,7 +34,7 @@ def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
         return Explanation(False, absent, [f"the result has no node {listed(outside)}"])
     between = _letters_between(result, a, b)
     recipe: Recipe | None = result.origin.recipe if result.origin else None
-    own = recipe is not None and PUBLIC.get(recipe.transform.name) is not recipe.transform
+    own = recipe is not None and recipe.transform.name not in PUBLIC
     statement = meaning.statement_for(result, a, b) if result.origin and not own else None
     if letter in between:
         return _present(result, model, fact, f"true: {edge} is in the {title}", recipe, statement)

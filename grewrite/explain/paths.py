@@ -49,10 +49,7 @@ def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) 
 
 def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[Label], str]:
     """A minimal part of the given nodes that still separates, and what it does."""
-    others = np.flatnonzero(~mask_of(given, len(graph.node_table))).astype(np.int32) if len(given) else None
-    found = (
-        NO_IDS if others is None else sets.searched(for_separators(graph, "why"), "_separator", a, b, others, NO_IDS)
-    )
+    found = sets.searched(for_separators(graph, "why"), "_blockers", a, b, given) if len(given) else NO_IDS
     labels = graph.node_table.named(found)
     if not labels:
         return (labels, "no conditioning is needed: any path between them has a collider that is closed")

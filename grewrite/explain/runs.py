@@ -60,7 +60,7 @@ class Trace(Report):
 
 
 def trace_of(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> Trace:
-    if PUBLIC.get(transform.name) is transform:
+    if transform.name in PUBLIC:
         graph = accepted(graph, transform.name, asked)
     return Trace(graph, recipe(graph, transform, asked, given)[0])
 

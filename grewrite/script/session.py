@@ -131,7 +131,6 @@ class Session:
         earlier = [t.definition for name, t in self.workspace.transforms.items() if name not in names]
         linked = link([*earlier, *definitions], PUBLIC, table.reserved())
         for name in (name for name in linked if name in names):
-            _ = linked[name].program  # past a limit, it is refused now
             for warning in linked[name].warnings:
                 self._warn(warning)
         self.workspace.transforms = linked

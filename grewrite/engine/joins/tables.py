@@ -78,7 +78,9 @@ class Tables:
             first_index, first_view = len(indexes), len(views)
             indexes += [row for (owner, _), row in self._indexes.items() if owner == key]
             for view, swapped in views_fed_by(key, self._views):
-                views.append([self.number[view], at.SORTED if view in self._sorted else int(swapped)])
+                views.append(
+                    [self.number[view], at.SORTED if view in self._sorted else at.SWAPPED if swapped else at.STRAIGHT]
+                )
             views[first_view:] = map(list, dict.fromkeys(map(tuple, views[first_view:])))
             ranges = (first_index, len(indexes), first_view, len(views))
             relations.append([at.STICKY, *ranges, key in self._removable, 0, 0, at.NONE, at.NONE, at.NONE])
