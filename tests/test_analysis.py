@@ -26,6 +26,7 @@ from tests.support.linear import generic, matrices
         pytest.param("x <- u -> y <- x; latent u; adjust x, y | u", False, id="nor accepted"),
         pytest.param("x <- {a, b} <- c -> y <- x; adjust x, y", [["c"], ["a", "b"]], id="minimal is not smallest"),
         pytest.param("x <- u -> y; latent u; optimal x, y", None, id="no optimal set"),
+        pytest.param("x -> y; x <-> z <-> y; optimal x, y", [], id="a collider is no rival to the optimal set"),
         pytest.param("a -> b; independences", [], id="nothing to list"),
         pytest.param("x -> y; instruments x, y", [], id="no instrument"),
         pytest.param("x -> y -> s; selected s; adjust x, y", [], id="selection on the outcome"),
@@ -37,6 +38,11 @@ from tests.support.linear import generic, matrices
 def test_known_faults(text, expected):
     assert objects(text)[0]["value"] == expected
     assert script(text).status == 0
+
+
+def test_a_lazy_listing_is_false_if_there_is_no_set():
+    none, one = gw.model("x -> y; x <-> y").adjust("x", "y"), gw.model("x -> y").adjust("x", "y")
+    assert (bool(none), bool(one), bool(one), list(one)) == (False, True, True, [()])
 
 
 def test_none_does_not_look_like_the_empty_set():

@@ -129,3 +129,43 @@ def test_non_convergence_is_an_error(monkeypatch):
 def test_what_cannot_be_fitted_points_to_mag(text):
     with pytest.raises(gw.GrewriteError, match="mag"):
         gw.model(text).fit(SAMPLE)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '"A"\t"B"\t"note"\n"1"\t10\t20\t\n"2"\t30\t61\t\n"3"\t20\t39\t\n"4"\t40\t80\t\n',
+        '"A" "B" "n"\n"1" 10 20 "a, b"\n"2" 30 61 "a, b"\n"3" 20 39,0 "x \\"y\\" z"\n"4" 40 80 "a, b"\n',
+        "A,B\n10,20,\n30,61,\n20,39,\n40,80,\n",
+    ],
+    ids=["an empty last column", "commas and escapes among spaces", "a spare separator"],
+)
+def test_rows_that_are_longer_than_the_header(folder, text):
+    assert gw.model("B ~ A").fit(folder("d.txt", text)).graph.details.coefficients["A", "->", "B"] == pytest.approx(
+        2.02
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "words"),
+    [
+        ("A;B\n812;0,8\n1.055;1,1\n749;0,7\n", "`1.055` could mark"),
+        ("A;B\n812;0.8\n1,055;1.1\n749;0.7\n", "`1,055` could mark"),
+        ("A;B\n812;8\n1.055;11\n749;7\n", "`1.055` could mark"),
+        ("A,B\n1,5,\n2,7,\n3,8,\n", "one cell more than the header"),
+        (pd.DataFrame({"A": pd.to_timedelta([1, None, 4], "D"), "B": [1, 2, 4]}), "holds times"),
+        ({"A": np.ma.masked_equal([1, -999, 4], -999), "B": [1, 2, 4]}, "missing"),
+        ({"A": {0: 5, 1: 1, 2: 9}, "B": [1, 2, 4]}, "is a dict"),
+        ({"A": FRAME.a.sort_values(), "B": FRAME.b}, "different indexes"),
+    ],
+)
+def test_what_could_be_misread_is_refused(folder, data, words):
+    with pytest.raises(gw.GrewriteError, match=words):
+        gw.model("B ~ A").fit(folder("d.csv", data) if isinstance(data, str) else data)
+
+
+def test_the_tests_can_be_saved_as_a_table(folder):
+    assert script(f'{MODELS["dag"]}; test `{SAMPLE}` > "out.csv"').status == 0
+    assert pd.read_csv("out.csv").p.tolist() == pytest.approx(
+        [c.p for c in gw.model(MODELS["dag"]).test(SAMPLE).checks]
+    )

@@ -127,7 +127,7 @@ def listed(names: Iterable[object], most: int = 8) -> str:
     return ", ".join(map(code, names[:most])) + rest
 
 
-def did_you_mean(name: object, candidates: Iterable[object]) -> str | None:
+def did_you_mean(name: object, candidates: Iterable[object], likeness: float = 0.6) -> str | None:
     """Advice that offers the nearest candidate, if any is near."""
     import difflib
     import itertools
@@ -137,7 +137,7 @@ def did_you_mean(name: object, candidates: Iterable[object]) -> str | None:
     if wanted in by_folded:
         return f"did you mean {code(by_folded[wanted])}?"
     # Comparing with a million names would take longer than reading them.
-    near = difflib.get_close_matches(wanted, list(itertools.islice(by_folded, 20_000)), n=1)
+    near = difflib.get_close_matches(wanted, list(itertools.islice(by_folded, 20_000)), 1, likeness)
     return f"did you mean {code(by_folded[near[0]])}?" if near else None
 
 

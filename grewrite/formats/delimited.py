@@ -16,13 +16,13 @@ TITLE_ROWS = 20  # how far down a header may be
 class Sheet:
     """The rows of a file that are not empty."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, separator: str | None = None) -> None:
         self.source, self._text, self._skipped = source, source.text, 0
         first = source.text[:8].partition("\n")[0]
         if first.lower().startswith("sep=") and len(first) == 5:  # Excel's hint
             self.separator, self._text, self._skipped = first[4], source.text[6:], 1
         else:
-            self.separator = max(SEPARATORS, key=self._fitness)
+            self.separator = separator or max(SEPARATORS, key=self._fitness)
 
     def _reader(self, text: str, separator: str) -> Any:
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
@@ -45,11 +45,20 @@ class Sheet:
         except csv.Error as error:
             raise GrewriteError(f"cannot read this row: {error}", self.place, "is a quote left open?") from None
 
-    def has_row_names(self, first_row: int, header_width: int) -> bool:
-        """R's write.table puts a name before each row, and nothing above those in the header."""
+    def has_row_names(self, first_row: int, header_width: int) -> bool | None:
+        """R's write.table puts a name before each row, and nothing above those in the header.
+
+        None if that cannot be told from a separator at the end of each row.
+        """
         sample = list(islice(self.rows(), first_row, first_row + _SAMPLE_ROWS))
-        longer = bool(sample) and all(len(row) == header_width + 1 for row in sample) and any(r[-1] for r in sample)
-        return longer and len({row[0] for row in sample}) == len(sample)
+        firsts = [row[0] for row in sample]
+        if {len(row) for row in sample} != {header_width + 1} or len(set(firsts)) < len(firsts):
+            return False
+        numbers = [int(first) for first in firsts if first.isdecimal() and len(first) < 12]
+        counting = len(numbers) == len(firsts) and numbers == sorted(numbers)
+        if any(row[-1] for row in sample) or (counting and f'\n"{firsts[0]}"' in self._text):
+            return True
+        return None if counting or self.number(firsts[0]) is None else False
 
     def cells(self, first_row: int, width: int) -> list[str]:
         """The rows from one on, end to end. Short ones are filled up."""

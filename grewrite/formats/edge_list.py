@@ -39,7 +39,7 @@ def columns_of(row: Sequence[str]) -> dict[str, int] | None:
 
 
 def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int) -> GraphBuilder:
-    numbered = sheet.has_row_names(first_row, width)
+    numbered = bool(sheet.has_row_names(first_row, width))
     width += numbered
     cells = sheet.cells(first_row, width)
     column = {name: cells[position + numbered :: width] for name, position in columns.items()}

@@ -1,7 +1,7 @@
 """Results other than graphs and truth values."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -44,6 +44,20 @@ class NodeSet(tuple[Label, ...]):
     """Labels in the graph's order."""
 
     __slots__ = ()
+
+
+class LazySets(Iterator[NodeSet]):
+    """An iterator that is false when no set is left, so that `if graph.adjust(...)` means what it seems to."""
+
+    def __init__(self, found: Iterable[NodeSet]) -> None:
+        self._found, self._ahead = iter(found), list[NodeSet]()
+
+    def __bool__(self) -> bool:
+        self._ahead = self._ahead or list(islice(self._found, 1))
+        return bool(self._ahead)
+
+    def __next__(self) -> NodeSet:
+        return self._ahead.pop() if self._ahead else next(self._found)
 
 
 class Independence(NamedTuple):

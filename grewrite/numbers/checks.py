@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import special
 
+from grewrite.base.cells import cell_for, table_lines
 from grewrite.base.errors import GrewriteError
 from grewrite.base.text import counted
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.results import Independence, Report
+from grewrite.graph.results import Independence, Report, names_text
 from grewrite.numbers.sample import Sample, collinear, sample_of
 from grewrite.numbers.sweeps import Array
 from grewrite.queries import reading
@@ -60,6 +61,11 @@ class Checks(Report):
         if self.shipley:
             yield "Shipley's test of the whole DAG: C = {:.4g} on {} df, p = {:.3g}".format(*self.shipley)
 
+    def table(self, separator: str) -> Iterator[str]:
+        names = (map(cell_for, (*a, *b, names_text(given))) for (a, b, given), *_ in self.checks)
+        rows = ([*cells, *map(repr, check[1:])] for cells, check in zip(names, self.checks, strict=True))
+        return table_lines(["a", "b", "given", *Check._fields[1:]], rows, separator)
+
     def data(self) -> dict[str, Any]:
         return {
             "value": (
@@ -101,8 +107,8 @@ def _holm(p: Array) -> Array:
 
 
 def check_independences(graph: MixedGraph, data: Any, alpha: float = 0.05, missing: str = "refuse") -> Checks:
-    if not 0 < alpha < 1:
-        raise GrewriteError(f"`alpha` must lie between 0 and 1, not {alpha:g}")
+    if not isinstance(alpha, float) or not 0 < alpha < 1:
+        raise GrewriteError(f"`alpha` must lie between 0 and 1, not {alpha!r}")
     readable = reading.for_independence(graph, "test")
     sample, statements = sample_of(graph, data, missing), list(independences(graph))
     correlations, p = _tested(sample, statements)

@@ -54,7 +54,9 @@ def blocks(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[Blo
         values = system.swept(asked) if query == "swt" else _swept_covariance(system, asked)
         return [Block(title, everything, everything, values, "->" if query == "swt" else "<->")]
     induced = Induced(system, asked, given)
-    nodes, condition = induced.nodes, f" given {names_text(named(given))}" * bool(len(given))
+    nodes, conditioned = induced.nodes, (*system.graph.given, *named(given))
+    condition = f" given {names_text(conditioned)}" * bool(conditioned)
+    hint = f", of which there are none: write `{query} Y | X`" * (not len(given))
     if query == "cov":
         found = [Block(f"covariance matrix{condition}", nodes, nodes, induced.covariance(), "<->")]
     elif query == "con":
@@ -62,10 +64,18 @@ def blocks(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[Blo
             Block(f"concentration matrix{condition}", nodes, nodes, induced.concentration()[:, : len(nodes)], "--")
         ]
     elif query == "reg":
-        found = [Block("regression coefficients of each row on the columns", nodes, given, induced.regression(), "->")]
+        found = [
+            Block(f"regression coefficients of each row on the columns{hint}", nodes, given, induced.regression(), "->")
+        ]
     elif query == "blockcon":
         found = [
-            Block("block of the concentration matrix", nodes, given, induced.concentration()[:, len(nodes) :], "->")
+            Block(
+                f"the concentration matrix in the conditioned columns{hint}",
+                nodes,
+                given,
+                induced.concentration()[:, len(nodes) :],
+                "->",
+            )
         ]
     else:
         coefficients = np.hstack((system.identity(len(induced.u)) - induced.G_uu, -induced.G_uv))

@@ -71,6 +71,8 @@ def sample_of(graph: MixedGraph, data: Any, missing: str) -> Sample:
     names, table = [name for name, moves in zip(names, varies, strict=True) if moves], table[:, varies]
     if assumed := [label for label in fixed if label not in names]:
         notes.append(f"the rows are taken to be selected on {names_text(assumed)}")
+    if len(names) > len(labels):
+        notes.append(f"given {names_text(names[len(labels) :])}, by regression")
     centred = table - table.mean(axis=0)
     scale = np.abs(centred).max(axis=0)  # so that squares neither overflow nor vanish
     centred /= scale

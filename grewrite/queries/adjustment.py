@@ -7,14 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code, listed
-from grewrite.engine.run import probe, run
+from grewrite.engine.run import probe, run, search
 from grewrite.engine.walks.probe import APART, Prober, request
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.edges import Edges
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids, mask_of
-from grewrite.graph.results import NodeSet, names_text, set_text
+from grewrite.graph.results import LazySets, NodeSet, names_text, set_text
 from grewrite.queries import reading, separation, sets
 from grewrite.queries.library import builtin
 from grewrite.queries.separators import minimal_separators, pair_separators
@@ -90,8 +90,9 @@ class Effect:
 
     def minimal_sets(self) -> Iterator[NodeSet]:
         if self._selection_is_forbidden:
-            return iter(())
-        return map(self._named, minimal_separators(self._backdoor, self.x, self.y, self._unusable, self.selected))
+            return LazySets(())
+        found = minimal_separators(self._backdoor, self.x, self.y, self._unusable, self.selected)
+        return LazySets(map(self._named, found))
 
     def optimal_set(self) -> NodeSet | None:
         """The valid set of least asymptotic variance: all that shields Y, as close to Y as can be.
@@ -105,19 +106,26 @@ class Effect:
         found = sets.without(found, self.x)
         if not self.is_valid(found):
             return None
-        rest = sets.without(sets.observed(self.graph), self.x, self.y, self.forbidden, found)
-        shield = sets.union(self.x, found)
-        if len(self.causal) and not separation.separated(self.graph, self.y, rest, shield):
-            given = SetBatch.same(sets.conditioning_set(self.graph, shield), len(rest))
-            apart = separation.separated_many(
-                self.graph, [SetBatch.same(self.y, len(rest)), SetBatch.each(rest), given]
-            )
+        if len(self.causal) and len(informative := self._informative_beyond(found)):
             raise GrewriteError(
                 "`optimal` cannot name one best set here: whether it helps to add "
-                f"{listed(self.graph.node_table.named(rest[~apart]))} can depend on the coefficients",
+                f"{listed(self.graph.node_table.named(informative))} can depend on the coefficients",
                 help=f"{set_text(self._named(found))} is valid, and `adjust` lists the minimal sets",
             )
         return self._named(found)
+
+    def _informative_beyond(self, found: Ids) -> Ids:
+        """The other nodes that say something about Y, and are in some valid set."""
+        rest = sets.without(sets.observed(self.graph), self.x, self.y, self.forbidden, found)
+        shield = sets.conditioning_set(self.graph, sets.union(self.x, found))
+        if separation.separated(self.graph, self.y, rest, shield):
+            return NO_IDS
+        questions = [SetBatch.same(self.y, len(rest)), SetBatch.each(rest), SetBatch.same(shield, len(rest))]
+        rest = rest[~separation.separated_many(self.graph, questions)]
+        ends = (SetBatch.same(nodes, len(rest)) for nodes in (self.x, self.y, self._unusable))
+        with_each = SetBatch.of([np.append(self.selected, node) for node in rest])
+        separators = search(builtin("_separator"), self._backdoor, [*ends, with_each])
+        return rest[[not len(sets.common(separators.at(n), self.y)) for n in range(len(rest))]]
 
     def instruments(self) -> list[Instrument]:
         """Each observed node that is tied to X but not otherwise to Y, given the separator closest to Y."""

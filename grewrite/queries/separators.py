@@ -10,7 +10,7 @@ from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids, Mask, as_ids
-from grewrite.graph.results import NodeSet
+from grewrite.graph.results import LazySets, NodeSet
 from grewrite.queries import reading, sets
 from grewrite.queries.graphs import induced
 from grewrite.queries.library import builtin
@@ -66,4 +66,4 @@ def separators(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Iterator[NodeSe
     edges, given = for_separators(graph, "separators").edge_table, sets.conditioning_set(graph, given)
     sets.require_disjoint(graph, [a, b], given)
     found = minimal_separators(edges, a, b, sets.with_role(graph, "latent"), given)
-    return (NodeSet(map(graph.nodes.__getitem__, separator)) for separator in found)
+    return LazySets(NodeSet(map(graph.nodes.__getitem__, separator)) for separator in found)

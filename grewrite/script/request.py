@@ -97,6 +97,8 @@ class Request:
         advice = did_you_mean(name.text, [*self.workspace.transforms, *sorted(table.reserved())])
         if name.text in ("swt", "swp"):
             advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
+        elif name.text == "rswp":
+            advice = "it undoes a sweep of a given matrix, so it is in Python only: `gw.rswp`"
         elif self.workspace.is_set(name.text):
             advice = f"to see a node or a set, write `show {name.text}`"
         return GrewriteError(f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries")

@@ -49,6 +49,8 @@ class Workspace:
         return self.models[name].graph(self.graph_type)
 
     def require_model(self, name: Name) -> None:
+        if name.text in self.values or name.text in self.sets:
+            raise GrewriteError(f"{code(name.text)} is a result, but not a graph", name.span)
         if name.text not in self.models:
             advice = did_you_mean(name.text, self.models) or f"define it with `model {name.text} {{ ... }}` or `let`"
             raise GrewriteError(f"there is no model {code(name.text)}", name.span, advice)
@@ -100,6 +102,8 @@ class Workspace:
         advice = did_you_mean(name.text, [*self.sets, *graph.nodes])
         if name.text in self.models:
             advice = f"that is a model: say `use {name.text}` first"
+        elif name.text in self.values:
+            advice = "that is a named result, but not a single set"
         elif not graph.nodes:
             advice = "the model is empty: write a formula such as `Y ~ X`, or `load` a file"
         elif longer := [text for text in graph.node_table.by_name if text.startswith(name.text + "-")]:

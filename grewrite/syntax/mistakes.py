@@ -112,17 +112,21 @@ def _advice(
         return "write `Y ~ X` or `X -> Y` for an arrow, and `let S = ...` to name a set"
     if token.text == "=" and first.type == "ASSERT":
         return "compare with `==`"
+    if token.text == "=" and first.type == "NAME":
+        return "a query takes nodes without values, and options without `=`, as in `seed 1`"
     if token.text == "|" and first.type == "_FORMULA":
         return "a formula has no `|`: list the parents with `+`"
     if token.text == "|" and brackets and not in_model:
         return "a query needs no brackets, as in `cov X, Y | Z`"
     keywords = [text for text in tables("script").literals if text.isalpha() and len(text) > 2]
-    misspelt = first.type == "NAME" and first.text not in keywords and did_you_mean(first.text, keywords)
+    misspelt = first.type == "NAME" and first.text not in keywords and did_you_mean(first.text, keywords, 0.8)
     return _spaces(token, last, in_model) or misspelt or None
 
 
 def _spaces(token: Token, last: Token, in_model: bool) -> str | None:
     if token.type not in WORDS or last.type not in WORDS:
+        return None
+    if "QUOTED" in (token.type, last.type):
         return None
     joined = clipped(f"{last.text} {token.text}")
     return f'put {"an operator" if in_model else "a comma"} between them, or quote a name with a space: "{joined}"'
