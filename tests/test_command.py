@@ -60,11 +60,12 @@ def test_files_that_cannot_be_read(folder, content, words):
 
 
 def test_check_reports_mistakes_and_runs_no_query(folder):
-    good = 'a -> b -> c; cov > "out.json"; assert a _||_ b; let g = mag a, c; use g; dsep a, c'
+    good = 'a -> b -> c; cov > "out.json"; assert a _||_ b; let g = mag a, c; use g; c -> d; dsep a, d'
     assert script(good, "--check") == (0, "", "")
     assert not Path("out.json").exists()
     for bad in (
         "a -> b; cov z",
+        "a -> b; let g = mag; use g; cov Q",
         "a -> b -> a",
         "a -> b; dsep a, b | a",
         "a -> b; assert cov == cvo",

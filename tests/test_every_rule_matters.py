@@ -57,6 +57,7 @@ def discriminating_paths():
 
 
 def meeks_fourth_rule():
+    assert gw.model("a -- b -- c; a -> b").meek() == gw.model("a -> b -> c")
     assert ("i", "->", "j") in set(gw.model("i -- k -> l -> j; i -- l; i -- j").meek().edges())
 
 

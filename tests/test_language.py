@@ -92,6 +92,12 @@ def test_a_lone_word_is_a_node_before_it_is_a_query():
     assert gw.run("a -> b; let g = cov; use g; show")[0].kind == "covariance"
 
 
+def test_a_result_can_be_added_to():
+    assert "b -> z" in script("a -> b; let h = chain mrg a, b; use h; b -> z; show").out
+    informed = gw.run("a -> b -> c; let e = essential; use e; a -> b; meek; matrix e; dsep a, c")
+    assert (informed[0], informed[2]) == (gw.model("a -> b -> c"), False)
+
+
 def test_results_as_models():
     text = "a -> b -> c -> d; let g = cov | b; use g; dsep a, c; let h = con a, c; show h; use main; dsep a, c"
     first, second, third = gw.run(text)
@@ -145,11 +151,22 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("Y ~ U; latent u", "u", "did you mean `U`"),
         ("income ~ age; cov Income", "Income", "did you mean `income`"),
         ("a -> b; let a = b", "a", "both a set and a node"),
-        ("a -> b; let S = b; S -> b; cov S", "S", "both a set and a node"),
+        ("a -> b; let S = b; S -> b", "S -> b", "both a set and a node"),
         ("a -> b; cov a, b | b", "b", "both asked about and conditioned on"),
         ("a -> b; dsep {a, b}, b", "b", "must not overlap"),
         ("a -> b; selected b; cov a, b", "b", "always conditioned on"),
         ("a -> b -> c; dsep a, b, c", "dsep a, b, c", "braces"),
+        ("g <- DAG(y ~ x)", "(", "paste the call alone"),
+        ("a -> b; dsep a, b given c", "given", "after a bar"),
+        ("a _|_ b", "b", "`_||_`"),
+        ("reg Y ~ X", "Y", "reg Y | X"),
+        ("Y ~ (A + B)", "(", "no brackets"),
+        ("a -> b; let S = c(a, b)", "c", "braces"),
+        ("A --> B", ">", "the edges are"),
+        ("a -> b; cpdag", "cpdag", "`essential`"),
+        ("a -> b -> c; a <-> c; use main as mag", "use main as mag", "its descendant"),
+        ("a -> b <- c; let g = mag | b; use g; b -> z", "b -> z", "conditional on `b`"),
+        ("a -> b; let g = mag; classify g", "classify g", "`use g`"),
         ("a -> b; cvo", "cvo", "did you mean"),
         ("a -> b; moral | a", "a", "nothing after a bar"),
         ("a -> b; selected b; admg", "admg", "`summary`"),

@@ -14,7 +14,7 @@ from grewrite.base.files import FilePath, write_atomically
 from grewrite.formats import networkx_graphs
 from grewrite.formats import table as formats
 from grewrite.formats.adjacency import adjacency_matrix, from_matrix
-from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.builder import GraphBuilder, as_triple
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge
 from grewrite.graph.nodes import Label, Labels, label_list
@@ -45,7 +45,7 @@ class Graph(NumberMethods):
             builder.nodes(label_list(nodes))
             if isinstance(edges, dict):
                 for edge, value in edges.items():
-                    builder.edge(edge[0], edge[1] if len(edge) == 3 else "->", edge[-1], value)
+                    builder.edge(*as_triple(edge), value)
             else:
                 builder.edge_list(edges.tolist() if isinstance(edges, np.ndarray) else list(edges))
             known = set(builder.index) if roles or variances else set()

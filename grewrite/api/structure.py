@@ -1,16 +1,22 @@
 """A graph's methods that give graphs, and verdicts on separation."""
 
-from collections.abc import Iterable
-from typing import Literal, Self
+from collections.abc import Iterable, Sequence
+from typing import Any, Literal, Self
 
 from grewrite.base.errors import GrewriteError
 from grewrite.engine.transform import Transform
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import Label, Labels
+from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.pairs import Ids, Mask
 from grewrite.graph.results import NodeSet
 from grewrite.queries import chains, graphs, reading, separation, sets
 from grewrite.queries.applying import apply_any
+
+
+def _in_order(items: Any) -> Sequence[Any]:
+    if isinstance(items, set | frozenset):
+        raise GrewriteError("a set has no order", help="pass a list, past first")
+    return label_list(items)
 
 
 class StructureMethods(MixedGraph):
@@ -99,12 +105,11 @@ class StructureMethods(MixedGraph):
 
     def reorder(self, order: Iterable[Label], given: Labels | None = None) -> Self:
         """The DAG that is induced in this order, past first."""
-        return chains.reorder(self, self._ids(order), self._ids(given))
+        return chains.reorder(self, self._ids(_in_order(order)), self._ids(given))
 
     def chain(self, kind: Literal["lwf", "amp", "mrg"], blocks: Iterable[Labels], given: Labels | None = None) -> Self:
         """The chain graph that is induced on these blocks, past first."""
-        blocks = [blocks] if isinstance(blocks, str) else blocks
-        return chains.chain(self, kind, list(map(self._ids, blocks)), self._ids(given))
+        return chains.chain(self, kind, list(map(self._ids, _in_order(blocks))), self._ids(given))
 
     def apply(self, transform: Transform, *sets: Labels, given: Labels | None = None) -> Self | NodeSet:
         """Run a transform from `load_rules` or `parse_rules`. One that ends in `return nodes` gives a tuple."""

@@ -43,7 +43,8 @@ def read_source(path: FilePath) -> Source:
     except FileNotFoundError:
         folder, base = os.path.split(name)
         siblings = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []
-        raise GrewriteError(f"there is no file `{name}`", help=did_you_mean(base, siblings)) from None
+        advice = "on the command line, statements go after -e" if " " in base and "." not in base else None
+        raise GrewriteError(f"there is no file `{name}`", help=did_you_mean(base, siblings) or advice) from None
     except (OSError, ValueError) as error:
         raise GrewriteError(f"cannot read `{name}`: {reason(error)}") from None
 

@@ -107,9 +107,7 @@ class GraphBuilder:
         sizes = set(map(len, edges)) if set(map(type, edges)) <= {tuple, list} else {0}
         if len(edges) < 20 or not sizes <= {2, 3}:
             for edge in edges:
-                if not isinstance(edge, tuple | list) or len(edge) not in (2, 3):
-                    raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}")
-                self.edge(edge[0], edge[1] if len(edge) == 3 else "->", edge[-1])
+                self.edge(*as_triple(edge))
             return
         ends = self.nodes(list(chain.from_iterable(map(itemgetter(0, -1), edges)))).reshape(-1, 2)
         marks, which = factorised([edge[1] if len(edge) == 3 else "->" for edge in edges])
@@ -192,6 +190,13 @@ class GraphBuilder:
             if value == 0 and self.index[b] in edges.adjacency.along(self.index[a], _LETTER[mark]):
                 raise GrewriteError(f"`{edge_text((a, mark, b))}` is stated both as an edge and as zero")
         return edges
+
+
+def as_triple(edge: Any) -> Edge:
+    if not isinstance(edge, tuple | list) or len(edge) not in (2, 3) or isinstance(edge[-1], float):
+        advice = "for coefficients, pass a dict from such edges to their numbers"
+        raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}", help=advice)
+    return edge[0], edge[1] if len(edge) == 3 else "->", edge[-1]
 
 
 def letter_of(mark: str) -> int:

@@ -58,7 +58,10 @@ def check_kind(kind: str, edges: Edges) -> None:
 
 def require_known(name: str) -> None:
     if name not in KINDS:
-        advice = did_you_mean(name, KINDS) or f"the kinds are {listed(KINDS, len(KINDS))}"
+        advice = (
+            did_you_mean(name.lower().replace("cpdag", "essential"), KINDS)
+            or f"the kinds are {listed(KINDS, len(KINDS))}"
+        )
         raise GrewriteError(f"there is no kind of graph called {code(name)}", help=advice)
 
 

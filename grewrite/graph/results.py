@@ -68,7 +68,7 @@ class Independence(NamedTuple):
     given: tuple[Label, ...] = ()
 
     def __str__(self) -> str:
-        return self.text(*map(names_text, self))
+        return self.text(names_text(self.a) or "{}", names_text(self.b) or "{}", names_text(self.given))
 
     @staticmethod
     def text(a: str, b: str, given: str) -> str:

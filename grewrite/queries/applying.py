@@ -68,9 +68,7 @@ def _misuse(transform: Transform, takes: str = "") -> GrewriteError:
 def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:
     made, conditioned = recipe(graph, transform, asked, given)
     kept, edges = run(transform, graph.edge_table, made.sets)
-    kind = transform.kind
-    if kind and misfit_mark(kind, edges):  # such as `admg` of a graph with full lines
-        kind = "ribbonless" if graph.kind == "ribbonless" else None
+    kind = None if transform.kind and misfit_mark(transform.kind, edges) else transform.kind
     return result(graph, kept, edges, kind, conditioned if transform.definition.given else None, made)
 
 

@@ -9,19 +9,17 @@ from grewrite.base.errors import GrewriteError
 from grewrite.base.text import spelled
 from grewrite.engine.proofs.facts import edge_fact
 from grewrite.engine.proofs.prover import Prover
-from grewrite.engine.run import run, search
-from grewrite.graph.batches import SetBatch
+from grewrite.engine.run import run
 from grewrite.graph.builder import edge_text
 from grewrite.graph.edges import ARROW, DASHED, LINE, MARKS, MIRROR
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import directed_cycle, topological_order
-from grewrite.graph.pairs import Ids, mask_of, sorted_distinct
+from grewrite.graph.pairs import mask_of, sorted_distinct
 from grewrite.graph.results import Report
 from grewrite.queries import graphs, reading, sets
+from grewrite.queries.ancestry import dashed_from_ancestor, first_pair
 from grewrite.queries.library import builtin
-
-_QUESTIONS_AT_A_TIME = 1024
 
 
 class Classification(Report):
@@ -81,23 +79,6 @@ def _cycle(graph: MixedGraph) -> str | None:
     return f"it has a directed cycle through {spelled(graph.nodes[cycle[0]])}" if cycle else None
 
 
-def _first_pair(graph: MixedGraph, firsts: Ids, seconds: Ids, related: bool) -> int | None:
-    """The position of the first pair where the first node is an ancestor of the second; or is not."""
-    for start in range(0, len(firsts), _QUESTIONS_AT_A_TIME):
-        batches = [SetBatch.each(ends[start : start + _QUESTIONS_AT_A_TIME]) for ends in (firsts, seconds)]
-        for position in ((search(builtin("_reaches"), graph.edge_table, batches).sizes > 0) == related).nonzero()[0]:
-            return start + int(position)
-    return None
-
-
-def _dashed_from_ancestor(graph: MixedGraph) -> str | None:
-    a, b = graph.edge_table.pairs[DASHED].coordinates()
-    firsts, seconds = np.concatenate((a, b)), np.concatenate((b, a))
-    if (at := _first_pair(graph, firsts, seconds, related=True)) is None:
-        return None
-    return f"{edge_text((graph.nodes[firsts[at]], '<->', graph.nodes[seconds[at]]))} joins a node to its descendant"
-
-
 def _unrelated_siblings(graph: MixedGraph) -> str | None:
     """The ancestor graph has no open source V just if each node's children, in order, descend from each other."""
     order = topological_order(graph.edge_table)
@@ -105,7 +86,7 @@ def _unrelated_siblings(graph: MixedGraph) -> str | None:
     parents, ranks = sorted_distinct(tails, np.argsort(order).astype(np.int32)[heads])
     same = (parents[1:] == parents[:-1]).nonzero()[0]
     elder, younger = order[ranks[same]], order[ranks[same + 1]]
-    if (at := _first_pair(graph, elder, younger, related=False)) is None:
+    if (at := first_pair(graph, elder, younger, related=False)) is None:
         return None
     v = _v_text(graph, elder[at], MIRROR[ARROW], parents[same[at]], ARROW, younger[at])
     return f"in {v}, neither end is an ancestor of the other"
@@ -141,7 +122,7 @@ _CLASSES: dict[str, tuple[str, Callable[[MixedGraph], str | None]]] = {
     "ancestral": (
         "",
         lambda g: (
-            _cycle(g) or _offending_v(g, "_head_at_line", "has an arrowhead at a line") or _dashed_from_ancestor(g)
+            _cycle(g) or _offending_v(g, "_head_at_line", "has an arrowhead at a line") or dashed_from_ancestor(g)
         ),
     ),
     "maximal": ("ancestral", _inseparable_pair),

@@ -6,10 +6,12 @@ This is code and not rules because it must choose between nodes that are alike, 
 from collections import deque
 
 from grewrite.base.errors import GrewriteError, listed
+from grewrite.engine.run import run
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import ARROW, BACK, LINE, Edges, distinct_pairs
 from grewrite.graph.mixed import Origin
 from grewrite.graph.pairs import as_ids
+from grewrite.queries.library import builtin
 
 
 class NoExtension(GrewriteError):
@@ -22,9 +24,17 @@ def extension(graph: AnyGraph) -> AnyGraph:
     return graph.memo["extension"]
 
 
+def informed(graph: AnyGraph) -> AnyGraph:
+    """Without the lines that lie beside an arrow."""
+    if not (graph.edge_table.has(ARROW) and graph.edge_table.has(LINE)):
+        return graph
+    edges = run(builtin("_informed"), graph.edge_table, [])[1]
+    return graph if edges.count == graph.edge_count else type(graph)(graph.node_table, edges, graph.details)
+
+
 def extend(graph: AnyGraph) -> AnyGraph:
     """Take away sinks, pointing each one's lines at it, where that makes no new immorality."""
-    index, size = graph.edge_table.adjacency, len(graph.node_table)
+    index, size = informed(graph).edge_table.adjacency, len(graph.node_table)
     offsets, neighbours = index.offsets.tolist(), index.neighbours.tolist()
     adjacent = [set(neighbours[offsets[4 * node] : offsets[4 * node + 4]]) for node in range(size)]
     children = [offsets[4 * node + ARROW + 1] - offsets[4 * node + ARROW] for node in range(size)]
@@ -37,7 +47,7 @@ def extend(graph: AnyGraph) -> AnyGraph:
             continue
         lines = [other for other in neighbours[offsets[4 * node + LINE] : offsets[4 * node + BACK]] if other in around]
         parents = neighbours[offsets[4 * node + BACK] : offsets[4 * node + 4]]
-        if len(lines) + len(parents) > len(around) or any(len(around - adjacent[other]) > 1 for other in lines):
+        if any(len(around - adjacent[other]) > 1 for other in lines):
             continue
         queued[node], left = True, left - 1  # for good
         tails += lines

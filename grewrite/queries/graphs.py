@@ -32,7 +32,7 @@ def _without_selection(graph: AnyGraph, query: str) -> AnyGraph:
     return reading.for_structure(graph, query)
 
 
-def _for_mag(graph: AnyGraph, query: str) -> AnyGraph:
+def _with_lost_lines(graph: AnyGraph, query: str) -> AnyGraph:
     """A cycle in a ribbonless graph lies above what was conditioned on. A loop `i -- i` says so again."""
     graph = reading.for_structure(graph, query)
     if graph.kind != "ribbonless" or not directed_cycle(graph.edge_table):
@@ -61,13 +61,13 @@ def _partly_directed(graph: AnyGraph, query: str) -> AnyGraph:
 # For each query: the graph to run its rules on, or a refusal.
 _ACCEPTS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(("cov", "con", "reg", "blockcon"), reading.for_independence),
-    **dict.fromkeys(("moral", "summary", "ribbonless"), reading.for_structure),
+    **dict.fromkeys(("moral", "ribbonless"), reading.for_structure),
     "complete": lambda graph, _: graph,
     "ancestor": _any_arrows,
     "admg": _without_selection,
-    "mag": _for_mag,
+    **dict.fromkeys(("summary", "mag"), _with_lost_lines),
     "essential": _a_dag,
-    "meek": _partly_directed,
+    "meek": lambda graph, query: extension.informed(_partly_directed(graph, query)),
     "do": lambda graph, query: reading.for_causes(graph, query, lines=True),
 }
 
@@ -85,6 +85,8 @@ def induced(graph: AnyGraph, query: str, asked: Sequence[Ids] = (), given: Ids |
     if query == "meek" and (cycle := directed_cycle(found.edge_table)):
         forced = listed(graph.nodes[node] for node in cycle)
         raise extension.NoExtension(f"no DAG extends this graph: Meek's rules force a cycle through {forced}")
+    if query in ("admg", "do") and graph.kind == "ribbonless":  # it may still have cycles, and arrowheads at lines
+        found = found.with_details(kind="ribbonless")
     return _with_remaining_numbers(found, graph) if query == "do" else found
 
 

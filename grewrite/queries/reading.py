@@ -10,6 +10,7 @@ from grewrite.graph.edges import ARROW, BACK, DASHED, LINE, MARKS, Edges, distin
 from grewrite.graph.kinds import KINDS, UNSTATED, Criterion, check_kind, kind_named, require_known
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import components, directed_cycle
+from grewrite.queries.ancestry import dashed_from_ancestor
 from grewrite.queries.extension import extension
 
 
@@ -54,7 +55,7 @@ def criterion(graph: MixedGraph, query: str) -> Criterion:
                 raise GrewriteError(
                     f"{code(query)} needs to know the graph's kind: an arrowhead meets a full line at "
                     f"{code(graph.nodes[node])}, and the kinds read that differently",
-                    help="say `use main as KIND`, or `graph.as_kind(KIND)` in Python, "
+                    help="say `use NAME as KIND` (the first model is `main`), or `graph.as_kind(KIND)` in Python, "
                     "with `essential`, `lwf`, `amp` or `ribbonless`",
                 )
         if found in ("lwf", "amp"):
@@ -110,6 +111,8 @@ def as_kind(graph: AnyGraph, kind: str) -> AnyGraph:
         _require_chain_graph(stated)
     if kind in ("mag", "summary") and (node := head_at_line(graph)) is not None:
         raise GrewriteError(f"this is not {a_kind(stated)}: an arrowhead meets a line at {code(graph.nodes[node])}")
+    if kind == "mag" and (offence := dashed_from_ancestor(graph)):
+        raise GrewriteError(f"this is not {a_kind(stated)}: {offence}")
     return stated
 
 

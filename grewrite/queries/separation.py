@@ -48,6 +48,8 @@ def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
             answer = OVERLAP
         if answer != OVERLAP:  # a mistake is reported below
             return answer == APART
+    if a is None or b is None:
+        raise graph.node_table.unknown(None)
     ids = graph.node_table.ids
     return separated(graph, ids(a), ids(b), ids(given))
 
@@ -69,7 +71,9 @@ def separated_many(graph: MixedGraph, groups: Sequence[SetBatch]) -> Mask:
 
 
 def dsep_many(graph: MixedGraph, questions: Iterable[Question]) -> Mask:
-    rows: list[Any] = list(questions)
+    if not isinstance(questions, Iterable):
+        raise GrewriteError(f"`dsep_many` takes a list of questions, not {type(questions).__name__}")
+    rows: list[Any] = questions.tolist() if hasattr(questions, "tolist") else list(questions)
     if not set(map(type, rows)) <= {tuple, list} or set(map(len, rows)) - {3}:
         rows = [_triple(row) for row in rows]
     columns = list(zip(*rows, strict=True)) or [(), (), ()]

@@ -24,16 +24,12 @@ def evaluate(value: tree.Value, context: Context) -> Answer:
 
 
 def answer_to(call: tree.Call, context: Context) -> Answer:
-    workspace, name = context.workspace, call.name
-    is_lone = call.span == name.span and not call.arguments
-    if is_lone and workspace.is_result(name.text) and not table.find(name.text, workspace.transforms):
-        call = tree.Call(name._replace(text="show"), call.span, [name])
     request = Request(call, context)
     if context.only_checks and request.name not in table.COST_NOTHING:
         raise Unknowable
     answer = request.answer()
     if isinstance(answer.value, MixedGraph):
-        workspace.last = answer.value
+        context.workspace.last = answer.value
     return answer
 
 

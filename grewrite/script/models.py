@@ -8,7 +8,9 @@ from grewrite.base.text import spelled
 from grewrite.formats.declarations import declare, place_of_cycle
 from grewrite.graph.builder import CycleError, GraphBuilder
 from grewrite.graph.edges import BACK, DASHED
+from grewrite.graph.kinds import KINDS
 from grewrite.graph.mixed import MixedGraph
+from grewrite.queries.reading import as_kind
 from grewrite.syntax.tree import Declaration, Name
 
 
@@ -63,8 +65,11 @@ class Model:
                 for name in part.names:
                     declare(builder, Declaration(name.span, roles=[(name.text, part.role)]))
         _require_known(parts)
+        if isinstance(parts[0], MixedGraph) and any(part.nodes for part in declarations):
+            _loosen(builder, parts[0], declarations)
         try:
             graph = builder.build(graph_type)
+            graph = as_kind(graph, graph.kind) if graph.details.kind in KINDS else graph
         except CycleError as error:
             raise error.at(place_of_cycle(error, declarations)) from None
         except GrewriteError as error:
@@ -75,6 +80,15 @@ class Model:
 
 EMPTY = Model()
 UNKNOWN = Model()  # the result of a query that `--check` did not run
+
+
+def _loosen(builder: GraphBuilder, result: MixedGraph, additions: list[Declaration]) -> None:
+    """A result that is added to no longer has its blocks, and an essential graph is then just partly directed."""
+    builder.blocks = ()
+    builder.kind = "pdag" if builder.kind == "essential" else builder.kind
+    gone = set(result.given).difference(result.nodes)
+    for name, span in ((name, part.span) for part in additions for name in part.nodes if name in gone):
+        raise GrewriteError(f"this graph is conditional on {code(name)}, so that cannot be a node of it", span)
 
 
 def _require_known(parts: list[Part]) -> None:

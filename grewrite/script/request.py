@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.base.text import printable
 from grewrite.engine.check import parts_of
+from grewrite.formats.table import by_extension
 from grewrite.graph.kinds import require_chain_kind
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
@@ -19,6 +20,7 @@ from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
 from grewrite.syntax.parser import path_text
 
+_ALSO_CALLED = {"cpdag": "essential", "covariance": "cov", "concentration": "con", "regression": "reg", "print": "show"}
 Progress = Callable[[int, int], None]
 
 
@@ -34,7 +36,11 @@ class Context(NamedTuple):
 
 class Request:
     def __init__(self, call: tree.Call, context: Context, sweeps: bool = False) -> None:
-        self.call, self.context, self.workspace = call, context, context.workspace
+        workspace, name = context.workspace, call.name
+        is_lone = call.span == name.span and not call.arguments
+        if is_lone and workspace.is_result(name.text) and not table.find(name.text, workspace.transforms):
+            call = tree.Call(name._replace(text="show"), call.span, [name])
+        self.call, self.context, self.workspace = call, context, workspace
         self.name = (
             call.name.text
             if call.name.text in self.workspace.transforms
@@ -44,7 +50,7 @@ class Request:
             table.SWEEP if sweeps and self.name in ("swt", "swp") else table.find(self.name, self.workspace.transforms)
         )
         if not found:
-            raise self._unknown()
+            raise unknown_query(name, workspace)
         self.query = found
         self.arguments = list(call.arguments)
         self.chain_kind = self._chain_kind() if self.name == "chain" else ""
@@ -92,17 +98,6 @@ class Request:
             raise nodes.unknown(name.text).at(name.span)
         return nodes.labels[nodes.by_name[name.text]]
 
-    def _unknown(self) -> GrewriteError:
-        name = self.call.name
-        advice = did_you_mean(name.text, [*self.workspace.transforms, *sorted(table.reserved())])
-        if name.text in ("swt", "swp"):
-            advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
-        elif name.text == "rswp":
-            advice = "it undoes a sweep of a given matrix, so it is in Python only: `gw.rswp`"
-        elif self.workspace.is_set(name.text):
-            advice = f"to see a node or a set, write `show {name.text}`"
-        return GrewriteError(f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries")
-
     def misuse(self, complaint: str, span: Span | None = None) -> GrewriteError:
         return GrewriteError(
             f"{code(self.name)} {complaint}", span or self.call.span, f"it is used as `{self.query.usage}`"
@@ -115,7 +110,9 @@ class Request:
             noun = ("set" if query.reading == "sets" else "argument") + "s" * (query.counts != (1,))
             error = self.misuse(f"takes {numbers} {noun}, not {len(self.arguments)}")
             if query.reading == "sets" and len(self.arguments) > max(query.counts) > 0:
-                error.help = f"{error.help}; put the nodes of one set in braces"
+                error.help = f"{error.help}; put the nodes of one set in braces" + ", and C after a bar" * query.bar
+            elif self.arguments and getattr(self.arguments[0], "text", None) in self.workspace.models:
+                error.help = f"it looks at the current model: say `use {self.arguments[0].span.text}` first"
             raise error
         if call.given and not query.bar:
             advice = "; `summary` is the same with a conditioning set" * (self.name == "admg")
@@ -125,6 +122,9 @@ class Request:
                 raise self.misuse(f"has no option {code(word.text)}", word.span)
 
     def _resolve_sets(self) -> None:
+        parts = (part for argument in (*self.arguments, self.call.given) if argument for part in parts_of(argument))
+        names = (part for part in parts if isinstance(part, tree.Name))
+        self.workspace.require_knowable(names)
         graph, conditioned = self.graph, NO_IDS
         if self.call.given:
             self.given = self.workspace.nodes(self.call.given)
@@ -138,9 +138,6 @@ class Request:
             for group in ([nodes] for nodes in self.sets) if self.query.handler == table.TRANSFORM else [self.sets]:
                 sets.require_disjoint(graph, group, conditioned)
         except GrewriteError as error:
-            names = [
-                p for e in (*self.arguments, self.call.given) if e for p in parts_of(e) if isinstance(p, tree.Name)
-            ]
             culprits = [name.span for name in names if error.message.startswith(code(name.text))]
             raise error.at(culprits[-1] if culprits else self.call.span) from None
 
@@ -167,6 +164,24 @@ class Request:
         if value and value.text not in choices:
             raise GrewriteError(f"after `{option}` comes one of {listed(choices)}", value.span)
         return value.text if value else None
+
+
+def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:
+    meant = _ALSO_CALLED.get(name.text.lower(), name.text)
+    advice = did_you_mean(meant, [*workspace.transforms, *sorted(table.reserved())])
+    if name.text in ("swt", "swp"):
+        advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
+    elif name.text == "c":
+        advice = "a set goes in braces, as in `{X, Y}`"
+    elif name.text == "rswp":
+        advice = "it undoes a sweep of a given matrix, so it is in Python only: `gw.rswp`"
+    elif name.text in ("undo", "reload", "save", "quit", "exit"):
+        advice = "that is a command of the REPL, on a line of its own"
+    elif by_extension(name.text):
+        advice = f'to read a file, write `load "{name.text}"`, or `gw.load` in Python'
+    elif workspace.is_set(name.text):
+        advice = f"to see a node or a set, write `show {name.text}`"
+    return GrewriteError(f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries")
 
 
 def resolved(path: tree.Name, folder: str) -> str:

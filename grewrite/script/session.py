@@ -20,7 +20,7 @@ from grewrite.script.answers import Answer
 from grewrite.script.evaluation import answer_to, asserted, evaluate
 from grewrite.script.loading import File, add_models
 from grewrite.script.models import EMPTY, UNKNOWN, Marked, Model, Part
-from grewrite.script.request import Context, Progress, resolved
+from grewrite.script.request import Context, Progress, resolved, unknown_query
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
 from grewrite.syntax.parser import as_call
@@ -79,12 +79,14 @@ class Session:
                     raise error.at(statement.span) from None
                 except Unknowable:
                     if isinstance(statement, tree.Let):
-                        self.workspace.models[statement.name.text] = UNKNOWN
+                        self.workspace.set_unknown(statement.name.text)
 
     def _execute(self, statement: tree.Statement) -> Iterator[Answer]:
         workspace = self.workspace
         match statement:
             case tree.Declaration():
+                for clash in filter(workspace.sets.__contains__, statement.nodes if workspace.sets else ()):
+                    raise set_named_like_a_node(tree.Name(clash, statement.span))
                 self._add(statement)
                 for note in notes_on(statement):
                     self._warn(note)
@@ -106,6 +108,9 @@ class Session:
                 self._let(name, value)
             case tree.Output() if self.mode != "define":
                 yield from self._output(statement)
+            case tree.Output(tree.Call(name)):  # a stray word is a mistake even where no query runs
+                if not (workspace.is_result(name.text) or table.find(name.text, workspace.transforms)):
+                    raise unknown_query(name, workspace)
             case tree.Assertion() if self.mode != "define":
                 yield asserted(statement, self._context)
 
@@ -115,6 +120,8 @@ class Session:
         workspace = self.workspace
         if (model := workspace.models[workspace.current]) is not UNKNOWN:
             workspace.models[workspace.current], workspace.last = Model(part, model), None
+        elif isinstance(part, tree.Declaration):
+            workspace.unplaced = workspace.unplaced.union(part.nodes)
 
     def _role_names(self, nodes: tree.SetExpression) -> list[tree.Name]:
         """Plain names may be of nodes that are still to come."""

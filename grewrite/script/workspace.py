@@ -1,7 +1,7 @@
 """Everything that a script has defined so far."""
 
 import copy
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean
@@ -26,6 +26,7 @@ class Workspace:
         self.sets: dict[str, Sequence[str]] = {}  # by name, since a set outlives the model that it was made on
         self.values: dict[str, Any] = {}  # other named results
         self.transforms: dict[str, Transform] = {}
+        self.unplaced: frozenset[str] = frozenset()  # under `--check`, further nodes that an unknown result may have
         self.last: MixedGraph | None = None  # the graph that `why` explains
 
     def copy(self) -> "Workspace":
@@ -65,6 +66,22 @@ class Workspace:
             advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
             raise GrewriteError(f"there is no transform {code(wanted)}", name.span, advice)
         return self.transforms.get(wanted) or PUBLIC[wanted]
+
+    def require_knowable(self, names: Iterable[Name]) -> None:
+        """An unknown result has no node that no model has, which is as far as its names can be checked."""
+        if self.models[self.current] is UNKNOWN:
+            known = {*self.sets, *self.models, *self.unplaced, "all"}
+            known.update(*(model.graph(self.graph_type, False).nodes for model in self.models.values()))  # type: ignore[arg-type]
+            for name in (name for name in names if name.text not in known):
+                raise GrewriteError(
+                    f"there is no node or set {code(name.text)}", name.span, did_you_mean(name.text, known)
+                )
+            raise Unknowable
+
+    def set_unknown(self, name: str) -> None:
+        if name in self.models:
+            self.unplaced = self.unplaced.union(self.models[name].graph(self.graph_type, False).node_table.by_name)
+        self.models[name] = UNKNOWN
 
     def is_result(self, name: str) -> bool:
         return name in self.models or name in self.values

@@ -1,5 +1,6 @@
 """Syntax errors in the user's words, with advice for the common ones."""
 
+import re
 from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, Source, Span, code, did_you_mean
@@ -24,6 +25,16 @@ _STRAYS = {
     "∼˜～": "use the plain tilde: ~",
     "[]": "sets go in braces, as in `{X, Y}`",
     "^": "write each parent out, as in `Y ~ A + B`",
+}
+# What people bring from R and from print, by how the statement reads up to the mistake.
+_HABITS = {
+    r"(<-|=)\s*DAG\($": "paste the call alone, as `DAG(...)`; to name it, write `model g { DAG(...) }`",
+    r"\bc\($": "a set goes in braces, as in `{X, Y}`",
+    r"\sgiven$": "the conditioning set goes after a bar, as in `dsep A, B | C`",
+    r"_\|_ \S+$": "independence is written `_||_`",
+    r"^(reg|blockcon) \S+$": "this is a query, written `reg Y | X, Z`; a formula stands alone",
+    r"^chain\s*\{$": "the kind comes first: `chain lwf`, `chain amp` or `chain mrg`",
+    r"-->$|---$|<--$": "the edges are `->`, `<-`, `<->` and `--`",
 }
 
 
@@ -99,6 +110,13 @@ def _advice(
         return f"the `{brackets[-1].text}` on line {source.span(brackets[-1].start).line} is still open"
     if list(expected) == ["COLON"]:
         return "every rule starts with its name, as in `chain: i -> k -> j => i -> j`"
+    for pattern, advice in _HABITS.items():
+        if re.search(pattern, source.text[max(first.start, token.start - 200) : token.end]):
+            return advice
+    if token.text == "(" and last.type not in WORDS and first.type == "_FORMULA":
+        return "a formula has no brackets: write each parent out, as in `Y ~ A + B`"
+    if token.text == "+" and first.type == "_ARROWS":
+        return "group nodes as in `Y <- {A, B}`, or write the formula `Y ~ A + B`"
     if token.text == "(" and in_model:
         call = clipped(source.text[last.start : source.text.find(")", token.start) + 1] or last.text)
         return f'a graph has no transformed terms: name the variable itself, or quote it as "{call}"'

@@ -86,6 +86,8 @@ def two_steps(graph, S, C, M):
     assert graph.mag(first, C[:1]).mag(S, C[1:]).equivalent(graph.mag(S, C))
     assert graph.ribbonless(first, C[:1]).mag(S, C[1:]).equivalent(graph.mag(S, C))
     assert graph.summary(first, C[:1]).summary(S, C[1:]).equivalent(graph.summary(S, C))
+    assert graph.ribbonless(first, C[:1]).summary(S, C[1:]).equivalent(graph.summary(S, C))
+    assert graph.ribbonless(first, C[:1]).admg(S).equivalent(graph.summary(S, C[:1]))
     assert graph.admg([*S, *M[1:]]).admg(S) == graph.admg(S)
 
 

@@ -1,0 +1,30 @@
+"""Whether one node is an ancestor of another, for many pairs."""
+
+import numpy as np
+
+from grewrite.engine.run import search
+from grewrite.graph.batches import SetBatch
+from grewrite.graph.builder import edge_text
+from grewrite.graph.edges import DASHED
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.pairs import Ids
+from grewrite.queries.library import builtin
+
+_QUESTIONS_AT_A_TIME = 1024
+
+
+def first_pair(graph: MixedGraph, firsts: Ids, seconds: Ids, related: bool) -> int | None:
+    """The position of the first pair where the first node is an ancestor of the second; or is not."""
+    for start in range(0, len(firsts), _QUESTIONS_AT_A_TIME):
+        batches = [SetBatch.each(ends[start : start + _QUESTIONS_AT_A_TIME]) for ends in (firsts, seconds)]
+        for position in ((search(builtin("_reaches"), graph.edge_table, batches).sizes > 0) == related).nonzero()[0]:
+            return start + int(position)
+    return None
+
+
+def dashed_from_ancestor(graph: MixedGraph) -> str | None:
+    a, b = graph.edge_table.pairs[DASHED].coordinates()
+    firsts, seconds = np.concatenate((a, b)), np.concatenate((b, a))
+    if (at := first_pair(graph, firsts, seconds, related=True)) is None:
+        return None
+    return f"{edge_text((graph.nodes[firsts[at]], '<->', graph.nodes[seconds[at]]))} joins a node to its descendant"
