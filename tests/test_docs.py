@@ -96,7 +96,7 @@ def test_the_reference_has_the_table_of_queries():
 
 
 def test_the_reference_leaves_nothing_out():
-    internal = {"details", "memo", "model", "with_details", "load_ipython_extension"}
+    internal = {"details", "memo", "context", "has_only_arrows", "model", "with_details", "load_ipython_extension"}
     wanted = {
         "python.md": {name for name in (*dir(gw.Graph), *gw.__all__) if name[0] != "_"} - internal,
         "formats.md": FORMATS,

@@ -176,6 +176,11 @@ def test_why_a_users_edge_is_absent():
         assert line in out or line.replace("p -> c", "q -> a") in out
 
 
+def test_why_a_return_block_left_an_edge_behind():
+    rules = "transform t() { once { s: i -> j => i -- j }; return on all { k: i -> j => i -> j } }"
+    assert "s (once of t) derives it, but a later step" in script(rules + "; a -> b; t; why a -- b").out
+
+
 def test_why_an_arrow_stays_in_the_essential_graph():
     assert "relax (once of essential) fails at `not fixed(a, c)`" in str(
         gw.model("a -> c <- b").essential().why("a", "->", "c")

@@ -6,11 +6,13 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import grewrite as gw
+from grewrite.syntax import plain
 from grewrite.testing import mixed_graphs
 from tests.support.command import grewrite, script
 from tests.support.oracles import edge_set
@@ -108,6 +110,10 @@ def test_lavaan_says_which_covariances_it_added(folder):
         (",a,b\na,0,0\nb,1,0", "transposed", "a -> b"),
         (",a,b\na,1,0\nb,1,1", "transposed", "a -> b"),
         (",a,b\na,0,2\nb,0,0", "weights", "a -> b"),
+        ("a b 0.5\nb c 2", "edges", "a -> b, b -> c"),
+        ("a b {}\nb c {}", "edges", "a -> b, b -> c"),
+        ("a,b,<->", "edges", "a <-> b"),
+        ("a,->,b", "edges", "a -> b"),
         ("a,b\nb,c", "edges", "a -> b, b -> c"),
     ],
 )
@@ -131,6 +137,8 @@ def test_the_user_can_say_how_to_read_a_table(text, format, edges):
         ("m.csv", ",a,b\na,0,NA\nb,0,0", "`NA` is not a number"),
         ("m.csv", ",a,b\na,0,1\nc,0,0", "`c` matches no column"),
         ("m.csv", ",a,b\na,1,0\nb,1,1", "as transposed"),
+        ("m.csv", "from,to\na,b,0.5\nb,c,2", "3 cells"),
+        ("m.dagitty", "dag { x-1 -> y }", "quotes"),
         ("m.csv", "", "empty"),
         ("m.txt", "[A][B|A:C]", "`C` is never declared"),
         ("m.bif", "variable a { }\nvariable b { }\nprobability ( a ) { }", "`b` has no"),
@@ -144,6 +152,26 @@ def test_what_cannot_be_read_is_refused_by_name(folder, name, text, words):
     run = grewrite(folder(name, text))
     assert run.status == 2
     assert words in run.err
+
+
+def test_a_data_frame_is_read_by_its_labels():
+    frame = pd.DataFrame([[0, 0], [0, 1]], index=["b", "a"], columns=["a", "b"])
+    assert gw.Graph.from_matrix(frame) == gw.Graph.from_matrix(frame, ["b", "a"]) == gw.model("a -> b")
+
+
+def test_what_a_table_would_lose_or_misname_draws_a_note(folder):
+    assert "which nodes are latent" in script('u -> a; latent u; show > "m.csv"').err
+    assert "`2` and `2.0`" in grewrite(folder("p.csv", "from,to\n1,2.0\n2,3.0\n3,\n")).err
+    assert "`NA` is read as" in grewrite(folder("r.csv", '"from","to"\n"a",NA\n')).err
+
+
+def test_long_runs_in_dot_mean_what_pydot_makes_of_them(monkeypatch):
+    lines = "".join(f'  a{n} -> "b {n}"{";" * (n % 2)}\n  c{n}\n' for n in range(20))
+    text = f"digraph {{\n{lines}  edge [dir=both];\n{lines} x\n -> y; /*;\n p -> q\n*/ {{ node [latent=1]\n u\n v\n}} -> w }}"
+    expected = gw.model(text, "dot")
+    monkeypatch.setattr(plain, "WORTHWHILE", 20)
+    found = gw.model(text, "dot")
+    assert (found, found.nodes, found.details) == (expected, expected.nodes, expected.details)
 
 
 def test_numpy_and_networkx():

@@ -190,6 +190,9 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         (RULE("i -> j => i *-> j"), "i *-> j", "a head cannot"),
         (RULE("i -> j, path(i, j) => paths(i, j)"), "path(i, j)", "did you mean `paths`"),
         (RULE("i -> j, p(i) => p(i, j)"), "p(i)", "2 places"),
+        (RULE('"a" -> j => j -- j'), '"a"', "cannot name a node"),
+        (RULE("i -> k and k -> j => i -> j"), "and", "commas"),
+        (RULE("i -> j => not i -> j"), "i", "`drop`"),
         (RULE("i -> j => j in S"), "S", "`let`"),
         (RULE("i -> j, i in an(S) => i -- j"), "an(S)", "named sets only"),
         ("transform t() { stage { i -> j => i -- j } }", "->", "starts with its name"),
@@ -230,10 +233,27 @@ def test_a_long_line_is_clipped_and_controls_are_spelled_out():
     assert "\x1b" not in script('"\x1b[2J" -> b; cov; independences; matrix; trace cov').out
 
 
-def test_a_relation_that_is_never_read_draws_a_warning():
-    run = script(RULE("i -> j => seen(i, j)"))
-    assert run.status == 0
-    assert "warning: the relation `seen` is derived but never read" in run.err
+@pytest.mark.parametrize(
+    ("rules", "words"),
+    [
+        ("i -> j => seen(i, j)", "the relation `seen` is derived but never read"),
+        ("i -> kk, k -> j => i -> j", "shares no variable"),
+        ("i -> _, _ -> j => i -- j", "the same node"),
+        ("i -> j, not p(j, i) => p(i, j)", "negated while it still grows"),
+        ("p(i, j) => i -- j } ; once { s: i -> j => p(i, j)", "`p` is always empty here"),
+    ],
+)
+def test_doubtful_rules_draw_a_warning(rules, words):
+    run = script(RULE(rules))
+    assert (run.status, run.err.count("warning:")) == (0, 1)
+    assert words in run.err
+
+
+def test_the_kind_of_a_users_result():
+    rules = "a -> b; transform t(S | C) { apply reg(S, C) }; transform both() { once { r: i -> j => j -> i } }; "
+    assert [graph.kind for graph in gw.run(rules + "t b | a; both")] == ["regression", "derived"]
+    assert gw.model(gw.run(rules + "both")[0].to_text()).edge_count == 2
+    assert "cycle" in script(rules + "let g = both; use g; dsep a, b").err
 
 
 NAMES = st.sampled_from(["a", "b1", "c.d", "_x", "cov", "let", "7", "all", "dag", '"x ~ y"', '"1"', "e5"])

@@ -111,9 +111,10 @@ def test_a_join_that_explodes_is_refused(rule):
         "transform t0() { }\n" + "".join(f"transform t{n + 1}() {{ apply t{n}(); apply t{n}() }}\n" for n in range(60)),
         "".join(f"transform t{n}() {{ apply t{n + 1}() }}\n" for n in range(2000)) + "transform t2000() { }",
         "{" + " ".join(f"a{n}" for n in range(9000)) + "} -> {" + " ".join(f"b{n}" for n in range(9000)) + "}",
+        "transform t0() { }\n" + "".join(f"transform t{n + 1}() {{ apply t{n}() }}\n" for n in range(2000)),
         "b ~ 1*a; simulate 99999999999",
     ],
-    ids=["brackets", "dagitty", "doubling applies", "deep applies", "groups", "rows"],
+    ids=["brackets", "dagitty", "doubling applies", "deep applies", "groups", "applies in order", "rows"],
 )
 def test_scripts_past_a_limit(text):
     assert refusal(lambda: gw.run(text))

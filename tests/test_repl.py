@@ -110,6 +110,9 @@ def test_reloading_rules_and_saving_a_script_that_replays(start, folder):
     folder("my.rules", "transform t() { return on all { r: i -> j => i <-> j } }")
     terminal.enter("reload")
     terminal.enter("b -> typo -> b")
+    terminal.enter("assert a _||_ b")
+    assert "writes a script" in terminal.enter('save "graph.png"')
+    assert "did not save it" in terminal.enter('save "out/keep"')
     assert "a <-> b" in terminal.enter("t")
     terminal.enter('save "out/work.dag"')
     assert Path("out/work.dag").read_text() == 'load "../m.csv"\nload "../my.rules"\nt\n'

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from grewrite.api.numbers import NumberMethods
-from grewrite.api.sessions import new_session, results_of
+from grewrite.api.sessions import new_session, results_of, warn
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.files import FilePath, write_atomically
 from grewrite.formats import networkx_graphs
@@ -17,7 +17,7 @@ from grewrite.formats.adjacency import adjacency_matrix, from_matrix
 from grewrite.graph.builder import GraphBuilder, as_triple
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge
-from grewrite.graph.nodes import Label, Labels, label_list
+from grewrite.graph.nodes import Label, Labels, Nodes, label_list
 from grewrite.script.models import Model
 from grewrite.script.rendering import graph_text
 
@@ -69,11 +69,16 @@ class Graph(NumberMethods):
             values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
         except (TypeError, ValueError):
             raise GrewriteError("an adjacency matrix holds numbers") from None
-        labels = list(
-            label_list(nodes if nodes is not None else getattr(matrix, "columns", range(len(np.atleast_1d(values)))))
-        )
+        own = list(getattr(matrix, "columns", range(len(np.atleast_1d(values)))))
+        labels = own if nodes is None else list(label_list(nodes))
         if values.shape != (len(labels), len(labels)):
             raise GrewriteError(f"a matrix of shape {values.shape} does not fit {len(labels)} nodes")
+        if hasattr(matrix, "columns"):  # a labelled matrix is read by its labels
+            rows = list(matrix.rows if isinstance(matrix, Matrix) else getattr(matrix, "index", own))
+            if rows != list(range(len(own))) and set(rows) != set(own):
+                raise GrewriteError("the matrix's rows and columns have different labels")
+            order = Nodes(own).ids(labels if set(labels) == set(own) else own)
+            values = values[Nodes(rows).ids(own) if set(rows) == set(own) else slice(None)][np.ix_(order, order)]
         return from_matrix(values, labels, weights).build(cls)
 
     @classmethod
@@ -109,6 +114,8 @@ class Graph(NumberMethods):
             raise GrewriteError(
                 f"cannot tell a format from the name {code(path)}", help='pass one, as in format="json"'
             )
+        for note in formats.losses(self, format):
+            warn(note)
         write_atomically(path, formats.written(self, format))
 
     def __str__(self) -> str:

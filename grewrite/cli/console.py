@@ -8,6 +8,7 @@ from typing import TextIO
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning
 from grewrite.base.files import reason
+from grewrite.formats.table import losses
 from grewrite.script import rendering
 from grewrite.script.answers import Answer
 
@@ -76,6 +77,8 @@ class Console:
         if self.format == "json":
             return rendering.json_line(answer)
         if self.format != "text":
+            for note in losses(answer.value, self.format):
+                self.warn(note)
             return () if answer.is_check else rendering.in_format(answer, self.format)
         if hasattr(answer.value, "sections") and is_terminal(sys.stdout):
             answer.value.width = min(120, os.get_terminal_size(sys.stdout.fileno()).columns or 80) - 1

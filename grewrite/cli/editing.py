@@ -42,7 +42,8 @@ class Completions(Completer):
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         line = document.current_line_before_cursor
         if path := re.search(r'(?:\b(?:load|fit|test|save)|(?<![-=])>)\s*"([^"]*)$', line):
-            yield from PathCompleter(expanduser=True).get_completions(Document(path[1]), complete_event)
+            for found in PathCompleter(expanduser=True).get_completions(Document(path[1]), complete_event):
+                yield Completion(found.text + ("/" if found.display_text.endswith("/") else '"'), display=found.display)
             return
         start = line.rindex('"') if line.count('"') % 2 else len(line) - len(re.split(r"[^\w.]", line)[-1])
         typed = line[start:].lstrip('"').casefold()

@@ -19,6 +19,7 @@ from grewrite.base.text import printable
 from grewrite.cli import journal
 from grewrite.cli.console import ERROR, FINE, Console, wants_colour
 from grewrite.cli.editing import STYLE, Completions, Highlighter
+from grewrite.formats.table import by_extension
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.helping import Help
 from grewrite.script.loading import File
@@ -56,6 +57,7 @@ class Repl:
     def __init__(self, session: Session, console: Console, already_run: Sequence[File]) -> None:
         self._session, self._console, self._journal = session, console, list(already_run)
         self._earlier: list[tuple[Workspace, int]] = []  # with the journal's length then
+        self._saved: set[str] = set()
         self._leaving = False
 
     def run(self) -> int:
@@ -94,7 +96,7 @@ class Repl:
         """All of an input takes effect, or none of it."""
         session, console = self._session, self._console
         before, console.status, console.shown = session.workspace.copy(), FINE, False
-        command = re.fullmatch(r"\s*[.:]?(\w+)(?:\s+(\"[^\"]*\"|[\w./~][^\s+]*))?\s*;?\s*", text)
+        command = re.fullmatch(r"\s*[.:]?(\w+)(?:\s+(\"[^\"]*\"|[\w./~][^\s+]*))?(?:\(\))?\s*;?\s*", text)
         try:
             with console.reporting():
                 if command and command[1] in COMMANDS:
@@ -117,6 +119,8 @@ class Repl:
             self._help(list(COMMANDS))
         if not self._session.workspace.defines_the_same(before):
             self._earlier.append((before, len(self._journal)))
+        elif self._console.status != FINE or text.split()[0] in ("help", "rules"):
+            return
         self._journal.append(entry)
 
     def _help(self, names: Sequence[str]) -> None:
@@ -145,7 +149,12 @@ class Repl:
         if not path:
             raise GrewriteError("`save` needs a file's name", help='as in `save "work.dag"`')
         path = os.path.expanduser(path)
+        if by_extension(path) not in (None, "dag"):
+            raise GrewriteError("`save` writes a script", help=f'for the model in that format, say `show > "{path}"`')
+        if os.path.exists(path) and os.path.realpath(path) not in self._saved:
+            raise GrewriteError(f"`{path}` exists, and this session did not save it", help="choose another name")
         self._session.write(path, journal.script_of(self._journal, os.path.dirname(path) or "."))
+        self._saved.add(os.path.realpath(path))
         self._console.say(f"saved {code(path)}")
 
     def quit(self, _: str) -> None:

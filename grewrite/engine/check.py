@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from grewrite.base.errors import GrewriteError, GrewriteWarning, LimitError, code, did_you_mean, listed
+from grewrite.base.errors import GrewriteError, LimitError, code, did_you_mean, listed
 from grewrite.base.text import counted
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
@@ -11,9 +11,9 @@ MOST_PLACES = 3
 MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
 
 
-def check(definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> list[GrewriteWarning]:
-    """Raise the first mistake, or give the warnings. `others` is what it applies, `names` all that it might."""
-    return _Checker(definition, others, names).run()
+def check(definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> None:
+    """Raise the first mistake. `others` is what it applies, and `names` all that it might."""
+    _Checker(definition, others, names).run()
 
 
 def parts_of(expression: SetExpression) -> Iterator[SetExpression]:
@@ -42,28 +42,18 @@ class _Checker:
         self._parameters: list[str] = []
         self._lets: list[str] = []
         self._derived: dict[str, Atom] = {}
-        self._read: set[str] = set()
         for rule in (rule for step in definition.steps for rule in getattr(step, "rules", None) or ()):
             for atom in rule.head:
                 if atom.form == "relation" and atom.positive:
                     self._derived.setdefault(str(atom.subject), atom)
 
-    def run(self) -> list[GrewriteWarning]:
+    def run(self) -> None:
         self._signature()
         steps = self._definition.steps
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             self._step(step)
             if isinstance(step, tree.Return) and following:
                 raise GrewriteError("nothing can follow `return`", following.span, "move this step above it")
-        return [
-            GrewriteWarning(
-                f"the relation {code(name)} is derived but never read",
-                atom.span,
-                "a result holds edges only: use the relation in a rule's body, or derive an edge",
-            )
-            for name, atom in self._derived.items()
-            if name not in self._read
-        ]
 
     def _signature(self) -> None:
         definition = self._definition
@@ -143,7 +133,6 @@ class _Checker:
         for atom in rule.body:
             if atom.form == "relation":
                 self._relation(atom)
-                self._read.add(str(atom.subject))
             elif not isinstance(atom.subject, str):
                 self._set(atom.subject, in_rule=True)
         for atom in rule.head:
@@ -194,6 +183,9 @@ class _Checker:
 
 def _require_bound(terms: Sequence[Name], bound: Collection[str], rule: tree.Rule) -> None:
     for term in terms:
+        if term.quoted:
+            advice = "pass the node as a set, and write `k in S`"
+            raise GrewriteError("a rule has variables, and cannot name a node", term.span, advice)
         if term.text not in bound:
             general = f"use it in an edge or a relation of the body, or add `{term.text} in all`"
             raise GrewriteError(

@@ -31,6 +31,7 @@ class Linked(NamedTuple):
 
     definition: tree.Definition
     applies: Mapping[str, "Linked"]
+    depth: int
 
 
 def lower(transform: Linked) -> Program:
@@ -87,7 +88,7 @@ class _Lowering:
         stage = None
         if step.rules is not None:
             rules = tuple(self._rule(rule, scope, scope) for rule in step.rules)
-            stage = Stage(f"return of {scope.owner}", rules, True, step.span)
+            stage = Stage(f"return of {scope.owner}", rules, True, step.span, len(self.steps))
         self.keep(Keep(kept, stage))
 
     def keep(self, step: Keep) -> None:
@@ -105,7 +106,7 @@ class _Lowering:
         rules = tuple(self._rule(rule, before if stage.once else scope, scope) for rule in stage.rules)
         self._growing.clear()
         name = f"{'once' if stage.once else 'stage'} {stage.name.text if stage.name else ''}".strip()
-        self.steps.append(Stage(f"{name} of {scope.owner}", rules, stage.once, stage.span))
+        self.steps.append(Stage(f"{name} of {scope.owner}", rules, stage.once, stage.span, len(self.steps)))
 
     def _rule(self, rule: tree.Rule, reading: _Scope, writing: _Scope) -> Rule:
         body: list[Condition] = []
@@ -169,5 +170,5 @@ class _Lowering:
             Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)
             for start in starts
         )
-        self.steps.append(Stage(span.text, rules, False, span, written=False))
+        self.steps.append(Stage(span.text, rules, False, span, len(self.steps), written=False))
         return found

@@ -86,6 +86,7 @@ class Stage(NamedTuple):
     rules: tuple[Rule, ...]
     once: bool
     span: Span
+    position: int  # among the program's steps, which tells two applications of one transform apart
     written: bool = True  # false for the rules behind an(...) and its like
 
     @property

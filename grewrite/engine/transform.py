@@ -16,17 +16,22 @@ from grewrite.syntax.parser import parse
 class Transform:
     """A query written as rules. Run it with `graph.apply(transform, ...)`."""
 
-    def __init__(self, linked: Linked, warnings: Sequence[GrewriteWarning] = ()) -> None:
-        self.linked, self.warnings = linked, warnings
+    def __init__(self, linked: Linked) -> None:
+        self.linked = linked
         self.definition = linked.definition
         self.name, self.description = self.definition.name.text, self.definition.description
         self.program = lower(linked)
-        ending = self.definition.steps[-1] if self.definition.steps else None
-        self.kind = ending.kind.text if isinstance(ending, tree.Return) and ending.kind else None
+        self.kind = _kind_returned(linked)
 
     @cached_property
     def plan(self) -> Plan:
         return make_plan(self.program)
+
+    @property
+    def warnings(self) -> list[GrewriteWarning]:
+        from grewrite.engine.doubts import doubts  # the built-in rules never need it
+
+        return list(doubts(self.definition))
 
     @property
     def text(self) -> str:
@@ -38,6 +43,15 @@ class Transform:
 
     def __repr__(self) -> str:
         return f"<transform {signature(self.definition)}>"
+
+
+def _kind_returned(linked: Linked) -> str | None:
+    match linked.definition.steps[-1:]:
+        case [tree.Return(kind)] if kind:
+            return kind.text
+        case [tree.Application(name)]:
+            return _kind_returned(linked.applies[name.text])
+    return None
 
 
 def definitions_in(source: Source) -> list[tree.Definition]:
@@ -81,8 +95,10 @@ def link(
             applied = [step.name for step in definition.steps if isinstance(step, tree.Application)]
             known = [other for other in applied if other.text in own or other.text in outer]
             applies = {other.text: resolve(other, [*callers, name.text]).linked for other in known}
-            warnings = check(definition, {n: other.definition for n, other in applies.items()}, [*own, *outer])
-            linked[name.text] = Transform(Linked(definition, applies), warnings)
+            depth = 1 + max((other.depth for other in applies.values()), default=0)
+            limits.NESTING.check(depth, "`apply` is nested", definition.name.span)
+            check(definition, {n: other.definition for n, other in applies.items()}, [*own, *outer])
+            linked[name.text] = Transform(Linked(definition, applies, depth))
         return linked[name.text]
 
     return {name: resolve(definition.name, []) for name, definition in own.items()}

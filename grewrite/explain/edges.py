@@ -26,7 +26,13 @@ from grewrite.queries.library import PUBLIC, builtin
 def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
     letter, model = letter_of(mark), result.model
     fact, edge = edge_fact(model.node_table.id(a), letter, model.node_table.id(b)), edge_text((a, mark, b))
-    title = kind_named(result.kind).title if result.details.kind else "result" if result.origin else "model"
+    title = (
+        kind_named(result.kind).title
+        if result.details.kind not in (None, "derived")
+        else "result"
+        if result.origin
+        else "model"
+    )
     absent = f"false: {edge} is not in the {title}"
     if a == b:
         return Explanation(False, absent, ["loops are left out of every graph"])
@@ -44,7 +50,9 @@ def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
     reasons = [f"the pair is joined by {edge_text((a, MARKS[other], b))}" for other in between]
     if recipe and (own or not between):
         found = rounds.obstacles(recipe.transform, model.edge_table, recipe.sets, fact)
-        reasons += [_obstacle_text(obstacle, model) for obstacle in found] or ["no rule has such an edge in its head"]
+        reasons += [*dict.fromkeys(_obstacle_text(obstacle, model) for obstacle in found)] or [
+            "no rule has such an edge in its head"
+        ]
     return Explanation(False, absent, reasons)
 
 
@@ -104,4 +112,5 @@ def _obstacle_text(obstacle: rounds.Obstacle, model: MixedGraph) -> str:
         return f"{rule} derives it, but a later step does not keep it"
     text = condition_text(obstacle.condition, obstacle.binding, model.nodes)
     free = [term for term in dict.fromkeys(obstacle.condition.terms) if term not in obstacle.binding]
-    return f"{rule} fails at `{text}`" + (f", for every {' and '.join(free)}" if free else "")
+    when = " as its one round starts" * (obstacle.stage.once and not obstacle.stage.title.startswith("return"))
+    return f"{rule} fails at `{text}`" + (f", for every {' and '.join(free)}" if free else "") + when

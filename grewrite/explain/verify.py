@@ -73,6 +73,8 @@ def verify(
     claim: Claim, upto: int = 5, samples: int = 400, seed: int = 0, progress: Progress | None = None
 ) -> Verification:
     """Every DAG and choice of sets up to `upto` nodes, and then `samples` random larger ones."""
+    if not all(isinstance(number, int) and number >= 0 for number in (upto, samples, seed)):
+        raise GrewriteError("`upto`, `samples` and `seed` are whole numbers, and not negative")
     if not 1 <= upto <= MOST_EXHAUSTIVE_NODES:
         raise GrewriteError(f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger DAGs")
     if not 0 <= samples <= _MOST_SAMPLES:

@@ -54,11 +54,16 @@ class Sheet:
         firsts = [row[0] for row in sample]
         if {len(row) for row in sample} != {header_width + 1} or len(set(firsts)) < len(firsts):
             return False
-        numbers = [int(first) for first in firsts if first.isdecimal() and len(first) < 12]
-        counting = len(numbers) == len(firsts) and numbers == sorted(numbers)
+        counting = self.is_numbered(first_row)
         if any(row[-1] for row in sample) or (counting and f'\n"{firsts[0]}"' in self._text):
             return True
         return None if counting or self.number(firsts[0]) is None else False
+
+    def is_numbered(self, first_row: int) -> bool:
+        """Whether the rows begin with whole numbers that go up."""
+        firsts = [row[0].strip() for row in islice(self.rows(), first_row, first_row + _SAMPLE_ROWS)]
+        numbers = [int(first) for first in firsts if first.isdecimal() and len(first) < 12]
+        return 0 < len(numbers) == len(firsts) and numbers == sorted(set(numbers))
 
     def cells(self, first_row: int, width: int) -> list[str]:
         """The rows from one on, end to end. Short ones are filled up."""

@@ -16,8 +16,15 @@ from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.kinds import UNSTATED
 from grewrite.graph.mixed import ROLES
+from grewrite.syntax import plain
 
 _QUOTED = r'"(?:[^"\\]|\\[\s\S])*+"'
+# pydot takes half a millisecond a statement, so long runs of bare nodes and edges, one a line, go round it.
+_END = rf"(?!(?i:node|edge|graph|subgraph)\b){plain.NAME}"
+_PLAIN_RUN = (
+    rf"{_QUOTED}|//.*|/\*(?:[^*]|\*(?!/))*+|\[(?:{_QUOTED}|[^\]])*+|<[^\n]*+"
+    rf'|(?<=[;{{}}\]])(?P<run>(?:\n[ \t]*+{_END}(?: *+-[->] *+{_END})?+(?: *+;|(?= *+\n\s*+[\w"}}])))++)'
+)
 _MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
 Attributes = Mapping[str, str]
 
@@ -30,13 +37,26 @@ def read(source: Source) -> list[Loaded]:
             limits.DOT_NESTING.check(depth, "subgraphs are nested at least", source.span(mark.start()))
     header = re.search(r"(?im)^[ \t]*+(?:strict\s++)?(?:di)?graph\b[^{\n]*+\s*+\{", source.text)
     start = header.start() if header and "/*" not in source.text[: header.start()] else 0  # below a title
+    runs: list[str] = []
+
+    def set_aside(match: re.Match[str]) -> str:
+        if not match["run"] or len(match[0]) < plain.WORTHWHILE:
+            return match[0]
+        runs.append(match[0])
+        return f' "\0{len(runs) - 1}";'.ljust(len(match[0]))  # no file holds a NUL, and places stay as they were
+
     try:
-        graphs = GraphParser.parser.parse_with_tabs().parse_string(source.text[start:], parse_all=True)
+        graphs = GraphParser.parser.parse_with_tabs().parse_string(
+            re.sub(_PLAIN_RUN, set_aside, source.text[start:]), parse_all=True
+        )
     except ParseBaseException as error:
-        raise GrewriteError(f"this is not DOT: {error.msg.lower()}", source.span(start + error.loc)) from None
+        raise GrewriteError(
+            f"this is not DOT: {error.msg.lower().replace('rbrace', 'a statement or `}`')}",
+            source.span(start + error.loc),
+        ) from None
     except RecursionError:
         raise GrewriteError(f"{code(source.name)} is nested too deeply") from None
-    return [_Reader(graph.obj_dict).loaded() for graph in graphs]
+    return [_Reader(graph.obj_dict, runs).loaded() for graph in graphs]
 
 
 def _text(identifier: str | None) -> str:
@@ -57,8 +77,8 @@ def _numbers(text: str, what: str) -> list[float]:
 
 
 class _Reader:
-    def __init__(self, graph: Mapping[str, Any]) -> None:
-        self._graph, self._builder = graph, GraphBuilder()
+    def __init__(self, graph: Mapping[str, Any], runs: list[str]) -> None:
+        self._graph, self._runs, self._builder = graph, runs, GraphBuilder()
         self._settings = {key: _text(value) for key, value in graph["attributes"].items()}
 
     def loaded(self) -> Loaded:
@@ -82,6 +102,12 @@ class _Reader:
                 names += tails + heads
             elif item["type"] != "node":
                 names += self._end(item, defaults)
+            elif item["name"].startswith('"\0'):
+                nodes, edges = plain.plain_edges(self._runs[int(item["name"][2:-1])])
+                for name in dict.fromkeys(nodes):
+                    names += self._end(f'"{name}"', defaults)
+                for tail, _, head in edges:
+                    self._edge(tail, head, defaults["edge"])
             elif item["name"].lower() in defaults:
                 defaults[item["name"].lower()].update(own)
             else:

@@ -83,9 +83,9 @@ def _picture(graph: MixedGraph, format: str) -> bytes:
         drawing.graph_attr.update(dpi="144", size="40,40")
     large = len(graph.nodes) + graph.edge_count > 600  # ranking and routing would take minutes
     if large:
-        drawing.graph_attr.update(splines="line", overlap="prism", outputorder="edgesfirst")
+        drawing.graph_attr.update(splines="line", overlap="scale", mode="sgd", outputorder="edgesfirst")
     layered = graph.edge_table.has(ARROW) or blocks_of(graph)
-    program = "nop" if placed else "sfdp" if large else "dot" if layered else "circo"
+    program = "nop" if placed else "neato" if large else "dot" if layered else "circo"
     return bytes(drawing.draw(format=format, prog=program))
 
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import numpy as np
 
 from grewrite.base.cells import cell_for, name_in
-from grewrite.base.errors import GrewriteError, code
+from grewrite.base.errors import GrewriteError, GrewriteWarning, code
 from grewrite.formats.delimited import Sheet
 from grewrite.formats.listing import edge_lines, isolated
 from grewrite.graph.builder import GraphBuilder
@@ -14,7 +15,7 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import factorised
 
 _TITLES = {
-    "from": "from source src parent cause tail start origin predictor fromnode sourcenode node1 v",
+    "from": "from source src parent cause tail start origin predictor fromnode sourcenode node1 v name",
     "to": "to target dst dest destination child effect head end response tonode targetnode node2 w",
     "type": "type edgetype edge kind mark arrow interaction e",
     "coefficient": "coefficient coef beta weight estimate",
@@ -38,8 +39,16 @@ def columns_of(row: Sequence[str]) -> dict[str, int] | None:
     return columns if "from" in columns and "to" in columns else None
 
 
+def is_mark(cell: str) -> bool:
+    return re.fullmatch(r"<?-{1,3}>?|[o@]-.|.-[o@]", name_in(cell)) is not None and name_in(cell) != "-"
+
+
 def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int) -> GraphBuilder:
-    numbered = bool(sheet.has_row_names(first_row, width))
+    sample = list(islice(sheet.rows(), first_row, first_row + 50))
+    numbered = bool(sheet.has_row_names(first_row, width)) and sheet.is_numbered(first_row)
+    for position in (position for position in range(width) if position not in columns.values()):
+        if any(is_mark(row[position + numbered]) for row in sample if position + numbered < len(row)):
+            columns = {"type": position} | columns  # whatever its title
     width += numbered
     cells = sheet.cells(first_row, width)
     column = {name: cells[position + numbered :: width] for name, position in columns.items()}
@@ -61,7 +70,7 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
         raise _not_a_type(name_in(column["type"][row])).at(sheet.place_of(first_row + row))
     labels = list(builder.index) if "coefficient" in column else []
     for row, cell in enumerate(column.get("coefficient", ())):
-        if plain[row] and cell.strip() not in ("", "NA"):
+        if plain[row] and marks[which[row]] != "--" and cell.strip() not in ("", "NA"):
             plain[row], value = False, sheet.required_number(cell, first_row + row)
             try:
                 builder.edge(labels[pairs[row, 0]], marks[which[row]], labels[pairs[row, 1]], value)
@@ -70,6 +79,19 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
     for number, mark in enumerate(marks):
         builder.edges(mark, *pairs[plain & (which == number)].T)
     return builder
+
+
+def doubts(sheet: Sheet, builder: GraphBuilder) -> Iterator[GrewriteWarning]:
+    """Names stay as typed, though R and pandas type a missing value in ways that look like names."""
+    if "NA" in builder.index and re.search(rf'"{re.escape(sheet.separator)}NA\b', sheet.source.text):
+        yield GrewriteWarning(
+            "`NA` is read as the name of a node", help="for a node without edges, leave the cell empty"
+        )
+    if re.search(r"\d\.0\b", sheet.source.text[:100_000]):
+        for name in [name for name in builder.index if f"{name}.0" in builder.index][:1]:
+            yield GrewriteWarning(f"`{name}` and `{name}.0` are different nodes", help="save both columns as text")
+    if "from" in builder.index and "to" in builder.index:
+        yield GrewriteWarning("`from` and `to` are read as nodes", help="is the header repeated?")
 
 
 def _not_a_type(text: str) -> GrewriteError:

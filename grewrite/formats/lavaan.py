@@ -23,7 +23,8 @@ def _blanked(match: re.Match[str]) -> str:
 def _statements(source: Source) -> Iterator[tuple[Span, str]]:
     """A line without an operator goes on from the one before."""
     text = re.sub(r"[#!][^\n]*+", _blanked, source.text)
-    text = re.sub(r"""(?s)\A\s*+[\w.]++\s*+(?:<-|=)\s*+['"]|['"](?=\s*+\Z)""", _blanked, text)  # model <- '...'
+    if wrapped := re.match(r"""(?s)(\s*+[\w.]++\s*+(?:<-|=)\s*+(['"]))(.*?)\2""", text):  # model <- '...'
+        text = re.sub(r"[^\n]", " ", wrapped[1]) + wrapped[3]
     text = re.sub(r'"[^"\n]*+"', lambda match: "_" * len(match[0]), text)  # as in equal("f=~x")
     start = end = -1
     for line in re.finditer(r"[^\s;][^\n;]*+", text):

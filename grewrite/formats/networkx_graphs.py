@@ -18,10 +18,10 @@ def builder_of(graph: Any) -> GraphBuilder:
     builder.given = tuple(graph.graph.get("given", ()))
     builder.nodes(list(graph))
     for label, attributes in graph.nodes(data=True):
-        for role in filter(attributes.get, ROLES):
+        for role in (role for role in ROLES if str(attributes.get(role)).lower() in ("true", "1", "yes")):
             builder.role(label, role)
-        if isinstance(attributes.get("pos"), tuple | list):
-            builder.position(label, *attributes["pos"][:2])
+        if not isinstance(place := attributes.get("pos", ""), str) and len(place) == 2:
+            builder.position(label, *place)
         if "variance" in attributes:
             builder.variance(label, attributes["variance"])
     for a, b, attributes in graph.edges(data=True):

@@ -1,5 +1,6 @@
 """A model in CSV or TSV: tells an adjacency matrix from an edge list, and finds the header."""
 
+import re
 from itertools import islice
 
 import numpy as np
@@ -9,32 +10,48 @@ from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats.adjacency import BadEntry, from_matrix
 from grewrite.formats.delimited import TITLE_ROWS, Sheet
-from grewrite.formats.edge_list import columns_of, read_edges
+from grewrite.formats.edge_list import columns_of, doubts, is_mark, read_edges
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 
 _WORDS = {"": 0.0, "false": 0.0, "true": 1.0, ".": 0.0}
 
 
+def _sheet(source: Source) -> Sheet:
+    """Without comment lines and the fences of Markdown."""
+    if "\n# " in source.text or "```" in source.text or source.text.startswith("# "):
+        source = source._replace(text=re.sub(r"(?m)^(?:# |```).*", "", source.text))
+    return Sheet(source)
+
+
+def _edge_list(sheet: Sheet, first_row: int, columns: dict[str, int], width: int) -> list[Loaded]:
+    builder = read_edges(sheet, first_row, columns, width)
+    return [Loaded(builder, None, list(doubts(sheet, builder)))]
+
+
 def read(source: Source, transposed: bool = False, weights: bool = False) -> list[Loaded]:
-    sheet = Sheet(source)
+    sheet = _sheet(source)
     top = list(islice(sheet.rows(), TITLE_ROWS + 2))
-    for number, row in enumerate(top[:TITLE_ROWS]):
-        columns = columns_of(row)
-        names_rows = len(top) > number + 1 and name_in(top[number + 1][0]) in map(name_in, row[1:])
-        may_be_matrix = not columns or (names_rows and not row[0].strip())
+    for number, (row, below) in enumerate(zip(top[:TITLE_ROWS], [*top[1:], [""]], strict=False)):
+        columns, corner = columns_of(row), name_in(below[0])
+        # A matrix may have nodes called `parent` and `child`. It then has named rows, or begins with its diagonal.
+        has_named_rows = not row[0].strip() and corner in map(name_in, row[1:])
+        may_be_matrix = not columns or has_named_rows or (corner == "0" and len(columns) < len(row))
         if may_be_matrix and (builder := _matrix(sheet, number, row, transposed, weights)):
             return [Loaded(builder)]
+        if len(row) == 3 and not row[0].strip() and all(row[1:]) and sheet.is_numbered(number + 1):
+            columns = columns or {"from": 1, "to": 2}  # a data frame of two columns, whatever they are called
         if columns:
             if transposed:
                 columns["from"], columns["to"] = columns["to"], columns["from"]
-            return [Loaded(read_edges(sheet, number + 1, columns, len(row)))]
+            return _edge_list(sheet, number + 1, columns, len(row))
     if not top:
         raise GrewriteError(f"{code(source.name)} is empty")
     raise GrewriteError(
         "this is neither a square matrix with the nodes' names above it, nor an edge list with a header",
         sheet.place_of(next((n for n, row in enumerate(top) if sum(map(bool, row)) > 1), 0)),
-        "give an edge list the header `from,to`, or load it `as edges` if it has none",
+        "add a first row with the names of a matrix's nodes, or `from,to` for an edge list; "
+        "or load a list that has no header `as edges`",
     )
 
 
@@ -47,10 +64,17 @@ def read_weights(source: Source) -> list[Loaded]:
 
 
 def read_bare_edges(source: Source) -> list[Loaded]:
-    sheet = Sheet(source)
-    if any(map(columns_of, islice(sheet.rows(), TITLE_ROWS))):
+    """Two names a row. A third cell may be a mark, a weight, or networkx's attributes."""
+    sheet = _sheet(source)
+    top = list(islice(sheet.rows(), TITLE_ROWS))
+    if any(map(columns_of, top)) or (top and not top[0][0].strip()):
         return read(source)
-    return [Loaded(read_edges(sheet, 0, {"from": 0, "to": 1}, 2))]
+    columns, (_, second, third) = {"from": 0, "to": 1}, next((row for row in top if len(row) == 3), ["", "", ""])
+    if is_mark(second):
+        columns = {"from": 0, "type": 1, "to": 2}
+    elif sheet.number(third) is not None:
+        columns["coefficient"] = 2
+    return _edge_list(sheet, 0, columns, len(columns) + (len(columns) == 2 and (is_mark(third) or third == "{}")))
 
 
 def _value(sheet: Sheet, cell: str) -> float | None:
@@ -65,7 +89,7 @@ def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weig
     rows = [row for row in islice(sheet.rows(), number + 1, number + len(cells) + 9) if "".join(row).strip()]
     size = len(rows)
     names, corner = cells[len(cells) - size :], cells[: len(cells) - size]
-    only_entries = len(cells) > 2 and set(cells) <= {"0", "1"}
+    only_entries = len(cells) > 2 and {sheet.number(cell) for cell in cells} <= {0, 1}
     if not 0 < size <= len(cells) or not all(names) or any(corner[:-1]) or only_entries:
         return None
     # R's write.table leaves out the corner above the row names.

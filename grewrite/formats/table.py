@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
 from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 
 
@@ -71,6 +72,16 @@ def _function(path: str | None) -> Any:
 
 def read(source: Source, format: str) -> list[Loaded]:
     return _function(FORMATS[format].reader)(source)
+
+
+def losses(value: object, format: str) -> list[GrewriteWarning]:
+    """What a table cannot hold, if reading it back would give other answers without that."""
+    if not isinstance(value, MixedGraph) or format not in ("csv", "tsv", "ggm", "marchetti"):
+        return []
+    lost = [f"which nodes are {role}" for role in ("latent", "selected") if role in value.roles]
+    lost += [f"that this is of kind `{value.kind}`"] * (kind_named(value.kind).criterion != "m")
+    advice = "JSON, .dag, dagitty and DOT files keep that"
+    return [GrewriteWarning(f"a table does not record {', or '.join(lost)}", help=advice)] if lost else []
 
 
 def written(graph: MixedGraph, format: str) -> Iterable[Any]:

@@ -4,6 +4,7 @@ import math
 from array import array
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, pairwise
+from numbers import Real
 from operator import itemgetter
 from typing import Any, Self, TypeVar
 
@@ -122,8 +123,8 @@ class GraphBuilder:
         self.roles[role][label] = None
 
     def position(self, label: Label, x: float, y: float) -> None:
-        if not (math.isfinite(x) and math.isfinite(y)):
-            raise GrewriteError(f"the position of {code(label)} is not finite")
+        if not all(isinstance(value, Real) and math.isfinite(value) for value in (x, y)):
+            raise GrewriteError(f"the position of {code(label)} must be two finite numbers")
         self.node(label)
         self.positions[label] = (float(x), float(y))
 
@@ -193,7 +194,7 @@ class GraphBuilder:
 
 
 def as_triple(edge: Any) -> Edge:
-    if not isinstance(edge, tuple | list) or len(edge) not in (2, 3) or isinstance(edge[-1], float):
+    if not isinstance(edge, tuple | list) or len(edge) not in (2, 3) or isinstance(edge[-1], float | dict):
         advice = "for coefficients, pass a dict from such edges to their numbers"
         raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}", help=advice)
     return edge[0], edge[1] if len(edge) == 3 else "->", edge[-1]
@@ -215,7 +216,7 @@ _Key = TypeVar("_Key")
 
 
 def _set_once(values: dict[_Key, float], key: _Key, value: float, what: str) -> None:
-    if not math.isfinite(value):
+    if not isinstance(value, Real) or not math.isfinite(value):
         raise GrewriteError(f"{what} must be a finite number")
     if values.setdefault(key, float(value)) != value:
         raise GrewriteError(f"{what} is given two values, {values[key]:g} and {value:g}")

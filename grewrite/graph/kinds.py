@@ -41,7 +41,7 @@ CHAINS = {"lwf": ("con", "blockcon"), "amp": ("con", "reg"), "mrg": ("cov", "reg
 
 
 def kind_named(name: str) -> Kind:
-    """A known kind, or what can be said of one that a user's transform made up."""
+    """A known kind, or what can be said of one that a user's transform made up or left as "derived"."""
     return KINDS.get(name) or Kind(f"{name} graph", ANY)
 
 

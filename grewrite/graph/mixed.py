@@ -88,6 +88,15 @@ class MixedGraph:
         """The nodes that were conditioned on to get this graph."""
         return self.details.given
 
+    @cached_property
+    def context(self) -> tuple[Label, ...]:
+        """Those of them that are gone from the graph, so that everything read from it is conditional on them."""
+        return tuple(label for label in self.given if label not in self.node_table.index)
+
+    @property
+    def has_only_arrows(self) -> bool:
+        return not (self.edge_table.has(DASHED) or self.edge_table.has(LINE))
+
     @property
     def kind(self) -> str:
         """How the graph is read: "dag", "covariance", "essential" and so on."""

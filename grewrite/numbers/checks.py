@@ -114,7 +114,7 @@ def check_independences(graph: MixedGraph, data: Any, alpha: float = 0.05, missi
     correlations, p = _tested(sample, statements)
     checks = list(map(Check, statements, correlations.tolist(), p.tolist(), _holm(p).tolist()))
     shipley = None
-    if statements and readable.kind == "dag" and len(sample.labels) == len(graph.nodes):
+    if statements and readable.has_only_arrows and len(sample.labels) == len(graph.nodes):
         p = _tested(sample, list(independences(graph, "basis")))[1]
         statistic = float(-2 * np.log(np.maximum(p, np.finfo(float).tiny)).sum())
         shipley = Shipley(statistic, 2 * len(p), float(special.chdtrc(2 * len(p), statistic)))

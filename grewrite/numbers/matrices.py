@@ -54,7 +54,7 @@ def blocks(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[Blo
         values = system.swept(asked) if query == "swt" else _swept_covariance(system, asked)
         return [Block(title, everything, everything, values, "->" if query == "swt" else "<->")]
     induced = Induced(system, asked, given)
-    nodes, conditioned = induced.nodes, (*system.graph.given, *named(given))
+    nodes, conditioned = induced.nodes, (*system.graph.context, *named(given))
     condition = f" given {names_text(conditioned)}" * bool(conditioned)
     hint = f", of which there are none: write `{query} Y | X`" * (not len(given))
     if query == "cov":

@@ -17,6 +17,7 @@ from grewrite.graph.mixed import ROLES, Details, FrozenDict, MixedGraph, Origin
 from grewrite.graph.pairs import NO_IDS, Ids, Mask, ids_of, mask_of
 from grewrite.graph.results import NodeSet
 from grewrite.queries import sets
+from grewrite.queries.library import PUBLIC
 
 
 class Recipe(NamedTuple):
@@ -69,6 +70,8 @@ def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), give
     made, conditioned = recipe(graph, transform, asked, given)
     kept, edges = run(transform, graph.edge_table, made.sets)
     kind = None if transform.kind and misfit_mark(transform.kind, edges) else transform.kind
+    if kind in (None, *UNSTATED) and transform.name not in PUBLIC:
+        kind = "derived"  # nothing vouches that it is a DAG, or even acyclic
     return result(graph, kept, edges, kind, conditioned if transform.definition.given else None, made)
 
 
@@ -91,8 +94,8 @@ def result(
             carried[role] = graph.node_table.named(sets.common(sets.with_role(graph, role), kept))
     if old.positions:
         carried["positions"] = FrozenDict({n: old.positions[n] for n in nodes.labels if n in old.positions})
-    given = old.given
+    given = graph.context
     if conditioned is not None and len(conditioned):
         given += graph.node_table.named(ids_of(mask_of(conditioned, len(graph.node_table))))
-    details = Details(None if kind in UNSTATED and kind != "admg" else kind, given, **carried)
+    details = Details(kind, given, **carried)
     return type(graph)(nodes, edges, details, Origin(graph, made))

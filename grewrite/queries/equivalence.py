@@ -35,7 +35,7 @@ class Difference(NamedTuple):
 def _as_mag(graph: MixedGraph, whole: bool) -> MixedGraph:
     readable = reading.for_independence(graph, "equivalent")
     nodes = sets.every_node(graph) if whole else sets.observed(graph)
-    if len(nodes) == len(graph.nodes) and readable.kind == "dag":
+    if len(nodes) == len(graph.nodes) and readable.has_only_arrows and readable.kind != "ribbonless":
         return readable
     return induced(readable.with_details(selected=()) if whole else readable, "mag", [nodes])
 

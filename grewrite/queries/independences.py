@@ -27,7 +27,7 @@ class Independences(Report, Sequence[Independence]):
 
     def __init__(self, graph: MixedGraph, a: Ids, b: SetBatch, given: SetBatch) -> None:
         self._nodes, self._a, self._b, self._given = graph.nodes, a, b, given.sorted()
-        self._always = (*graph.given, *graph.details.selected)
+        self._always = (*graph.context, *graph.details.selected)
 
     def __len__(self) -> int:
         return len(self._a)

@@ -14,7 +14,7 @@ _SIGNS = {
     "bif": r"(?m)^\s*+(?:network\s[^{\n]*+\s*+\{|variable\s++\S++\s*+\{\s*+type\b)",
     "bnlearn": r"""(?m)^(?:\[1\] )?["']?\[[^\[\]\n]++\](?:\[|["']?\s*+\Z)""",
     "json": r'\A\s*+\{\s*+"\w++"\s*+:',
-    "csv": r"""(?im)^["']?(?:from|source|to|target)["']?\s*+[,;\t]|\A(?:"")?[,;\t]""",
+    "csv": r"""(?im)^["']?(?:from|source|to|target)["']?\s*+[,;\t]|\A(?:"")?[,;\t]|\A"[^"\n]*+"[ ,;\t]\"""",
 }
 
 

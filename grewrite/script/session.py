@@ -170,6 +170,8 @@ class Session:
         if answer.failure:
             answer.failure.at(output.span)
         if output.path and format:
+            for note in formats.losses(answer.value, format):
+                self._warn(note)
             self.write(resolved(output.path, self._folder), rendering.in_format(answer, format))
         if not output.path or answer.failure:
             yield answer

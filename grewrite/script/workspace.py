@@ -10,6 +10,7 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids
 from grewrite.queries import sets
 from grewrite.queries.library import PUBLIC
+from grewrite.script import table
 from grewrite.script.models import EMPTY, UNKNOWN, Model
 from grewrite.syntax.tree import Name, SetExpression
 
@@ -64,6 +65,7 @@ class Workspace:
         wanted = "summary" if name.text == "cud" else name.text
         if wanted not in self.transforms and wanted not in PUBLIC:
             advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
+            advice = "that query is not a single transform" if table.find(wanted, {}) else advice
             raise GrewriteError(f"there is no transform {code(wanted)}", name.span, advice)
         return self.transforms.get(wanted) or PUBLIC[wanted]
 

@@ -24,6 +24,9 @@ _STRAYS = {
     "–—−": "use the plain hyphen: -",
     "∼˜～": "use the plain tilde: ~",
     "[]": "sets go in braces, as in `{X, Y}`",
+    "!": "negation is written `not`, and inequality `!=`",
+    "<": "nodes have no order; for inequality, write `!=`",
+    "?": "`help` lists the queries",
     "^": "write each parent out, as in `Y ~ A + B`",
 }
 # What people bring from R and from print, by how the statement reads up to the mistake.
@@ -34,6 +37,10 @@ _HABITS = {
     r"_\|_ \S+$": "independence is written `_||_`",
     r"^(reg|blockcon) \S+$": "this is a query, written `reg Y | X, Z`; a formula stands alone",
     r"^chain\s*\{$": "the kind comes first: `chain lwf`, `chain amp` or `chain mrg`",
+    r"(?s):.*\s(and|AND|&)$": "conditions are separated by commas",
+    r"=>.*\bnot \S+$": "a head removes with `drop`, not with `not`",
+    r"(?s)^\w+:.*[^=]=$": "for equality, use one variable in both places",
+    r"(?s):.*:$": "a rule is written `name: body => head`",
     r"-->$|---$|<--$": "the edges are `->`, `<-`, `<->` and `--`",
 }
 

@@ -27,6 +27,7 @@ class _Order(NamedTuple):
     sources: Ids  # (matrix, whether its summary row is meant, key, form)
     targets: Ids
     last_useful: int
+    loops: int  # how many outer levels are gone through in full
     outer: Sequence[tuple[Key, int, int]]  # the literals that the outer levels must satisfy: key, part, places
 
 
@@ -118,13 +119,16 @@ class DenseStage:
             row, column = (0, slot[terms[0]]) if len(terms) == 1 else (slot[terms[side]], slot[terms[1 - side]])
             matrix = self._matrix(key, _ADDED if adds else _DROPPED, side)
             targets.append((matrix, 0, row, WHOLE_ROW if column == len(order) else column))
+        # Once the head is bound, one witness is enough, so the levels after that cost little.
+        last_useful = max(slot[variable] for variable in in_head) - 1
+        looped = order[: min(last_useful + 1, len(order) - 1)]
         outer = [
             (literal.key, _NEWS if literal is trigger else _HELD, len(literal.terms))
             for literal in literals
-            if literal.positive and order[-1] not in literal.terms
+            if literal.positive and set(looped).issuperset(literal.terms)
         ]
         tables = as_ids(levels), np.array(sources, np.int32), np.array(targets, np.int32)
-        return _Order(*tables, max(slot[variable] for variable in in_head) - 1, outer)
+        return _Order(*tables, last_useful, len(looped), outer)
 
     def _fed(self, head: Literal) -> list[Literal]:
         return [
@@ -139,9 +143,9 @@ class DenseStage:
         placed: dict[int, tuple[Ids, Ids]] = {}
 
         def cost(order: _Order) -> float:
-            """How often the last level is entered, if facts were spread evenly."""
+            """How often the inner levels are entered, if facts were spread evenly."""
             shares = (counts[key, part] / max(size, 1) ** places for key, part, places in order.outer)
-            return float(size) ** min(len(order.levels) - 2, 30) * prod(shares)
+            return float(size) ** min(order.loops, 30) * prod(shares)
 
         def match(orders: Sequence[_Order]) -> None:
             order = min(orders, key=cost)

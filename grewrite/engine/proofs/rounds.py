@@ -49,14 +49,13 @@ class StageRecord(NamedTuple):
 def _shadow(stage: Stage, rule: Rule, number: int) -> Relation:
     """A relation that holds just where one effect of one rule is at work."""
     effect = literal_of(rule.head[number])
-    return Relation(f"{stage.title} {rule.span.start} {number}#", effect.terms, True, rule.span)
+    return Relation(f"{stage.position} {rule.span.start} {number}#", effect.terms, True, rule.span)
 
 
-def _with_shadows(step: Step, position: int) -> Step:
+def _with_shadows(step: Step) -> Step:
     stage = step.stage if isinstance(step, Keep) else step
     if not isinstance(stage, Stage):
         return step
-    stage = stage._replace(title=f"{stage.title}#{position}")  # one stage may be applied twice
     extra = []
     for rule in stage.rules:
         for shadow in (_shadow(stage, rule, number) for number in range(len(rule.head))):
@@ -74,7 +73,7 @@ def _with_shadows(step: Step, position: int) -> Step:
 def record(transform: Transform, edges: Edges, sets: Sequence[Mask]) -> Iterator[StageRecord]:
     """A fact that two rules derive in the same round counts for both."""
     program = transform.program
-    shadowed = program._replace(steps=tuple(_with_shadows(step, n) for n, step in enumerate(program.steps)))
+    shadowed = program._replace(steps=tuple(map(_with_shadows, program.steps)))
     for history, number, stage in _stages_run(transform, shadowed, edges, sets):
         start, end = history.end_of(number - 1), history.end_of(number)
         rules = [r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))]
@@ -100,8 +99,7 @@ def record(transform: Transform, edges: Edges, sets: Sequence[Mask]) -> Iterator
             Change(time, rules[position], *(sorted(facts, key=lambda fact: fact.nodes) for facts in both))
             for (time, position), both in sorted(changes.items())
         ]
-        original = stage._replace(title=stage.title.rpartition("#")[0])
-        yield StageRecord(original, listed, [rule for rule in quiet if rule not in matched], matched)
+        yield StageRecord(stage, listed, [rule for rule in quiet if rule not in matched], matched)
 
 
 class Obstacle(NamedTuple):
@@ -123,7 +121,7 @@ def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
         here = []
         for edge in wanted:
             flips = [] if _returns(history, number) else history.flips_until(edge.key, edge.row, end)
-            if flips and flips[-1] > start:
+            if flips and flips[-1] > start and not history.holds(edge.key, edge.row, end):
                 return found + [
                     Obstacle(stage, rule, match, None, flips[-1] - start)
                     for rule, binding in heads_for(stage, edge, positive=False)
@@ -137,7 +135,7 @@ def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
         }
         found += [furthest[rule] for rule in stage.rules if rule in furthest]
         if _returns(history, number):
-            wanted = list(dict.fromkeys(edge for obstacle in here for edge in _missing_facts(obstacle)))
+            wanted = list(dict.fromkeys([fact, *(missing for each in here for missing in _missing_facts(each))]))
     return found
 
 

@@ -34,8 +34,8 @@ def dsep(request: Request) -> Answer:
 
     graph, (a, b), named = request.graph, request.sets, request.graph.node_table.named
     value = separated(graph, a, b, request.given_or_empty)
-    given = tuple(dict.fromkeys(named(sets.conditioning_set(graph, request.given_or_empty)) + graph.given))
+    given = tuple(dict.fromkeys(named(sets.conditioning_set(graph, request.given_or_empty)) + graph.context))
     caption = f"{'' if value else 'the model does not imply '}{Independence(named(a), named(b), given)}"
     if selected := graph.details.selected:
         caption += f" (selected: {names_text(selected)})"
-    return Answer(value, caption, {"given": list(map(str, given))} if selected or graph.given else None)
+    return Answer(value, caption, {"given": list(map(str, given))} if selected or graph.context else None)

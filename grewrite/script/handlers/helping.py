@@ -69,7 +69,7 @@ def rules(request: Request) -> Answer:
         [request.workspace.transform(name._replace(text="cov") if name.text == "dsep" else name).linked],
     )
     while waiting:
-        definition, applies = waiting.pop()
+        definition, applies, _ = waiting.pop()
         if definition.name.text not in texts:
             texts[definition.name.text] = definition.span.text
             waiting += applies.values()

@@ -1,0 +1,51 @@
+"""Rules that are allowed, but seldom say what their author meant."""
+
+from collections.abc import Iterator, Sequence
+
+from grewrite.base.errors import GrewriteWarning, code, did_you_mean
+from grewrite.graph.kinds import KINDS
+from grewrite.syntax import tree
+from grewrite.syntax.tree import Atom, Rule
+
+
+def _relations(atoms: Sequence[Atom]) -> list[Atom]:
+    return [atom for atom in atoms if atom.form == "relation"]
+
+
+def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
+    derived: dict[object, Atom] = {}
+    read = set()
+    for step in definition.steps:
+        rules: Sequence[Rule] = getattr(step, "rules", None) or ()
+        here = {atom.subject: atom for rule in reversed(rules) for atom in _relations(rule.head) if atom.positive}
+        repeats = isinstance(step, tree.Stage) and not step.once
+        for rule in rules:
+            yield from _about_variables(rule)
+            for atom in _relations(rule.body):
+                read.add(atom.subject)
+                if atom.subject not in derived and not (repeats and atom.subject in here):
+                    advice = "derive it in an earlier step, or in the same `stage`"
+                    yield GrewriteWarning(f"{code(atom.subject)} is always empty here", atom.span, advice)
+                elif repeats and not atom.positive and atom.subject in here:
+                    advice = "`not` sees each round as it starts; to see the finished relation, use a later stage"
+                    yield GrewriteWarning(f"{code(atom.subject)} is negated while it still grows", atom.span, advice)
+        derived = here | derived
+        if isinstance(step, tree.Return) and step.kind and step.kind.text not in KINDS:
+            near = did_you_mean(step.kind.text, KINDS, 0.8)
+            yield from [GrewriteWarning("this is not a known kind of graph", step.kind.span, near)] if near else []
+    for name in (name for name in derived if name not in read):
+        advice = "a result holds edges only: use the relation in a rule's body, or derive an edge"
+        yield GrewriteWarning(f"the relation {code(name)} is derived but never read", derived[name].span, advice)
+
+
+def _about_variables(rule: Rule) -> Iterator[GrewriteWarning]:
+    for blank in [term for atom in rule.body for term in atom.terms if term.text == "_"][1:2]:
+        yield GrewriteWarning("each `_` in a rule is the same node", blank.span, "give the others different names")
+    links = [atom for atom in rule.body if atom.positive and atom.form in ("edge", "relation") and len(atom.terms) > 1]
+    reached = {term.text for atom in links[:1] for term in atom.terms}
+    for atom in [*rule.body] * len(rule.body):
+        if atom.form in ("edge", "relation") and any(term.text in reached for term in atom.terms):
+            reached.update(term.text for term in atom.terms)
+    for atom in [atom for atom in links if atom.terms[0].text not in reached][:1]:
+        message = f"this shares no variable with `{links[0].span.text}`, so every combination of the two matches"
+        yield GrewriteWarning(message, atom.span, "is a variable misspelt?")
