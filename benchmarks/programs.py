@@ -36,13 +36,12 @@ line(I,J) :- l(I,J), s(I), s(J).
 line(I,J) :- a(I,J), s(I), s(J), o(J).
 line(I,J) :- d(I,J), s(I), s(J), o(I), o(J).
 line(J,I) :- line(I,J).
-adj(I,J) :- sa(I,J). adj(J,I) :- sa(I,J). adj(I,J) :- sd(I,J).
 anc(K,J) :- sd(K,_), sa(K,J).
 anc(K,J) :- anc(K,I), sa(I,J).
 near(I,K) :- sd(I,K), anc(K,I).
 near(I,L) :- near(I,K), sd(K,L), anc(L,I).
-toward(I,L,J) :- near(I,K), sd(K,L), anc(L,J), sd(J,_), I != J, not adj(I,J), not anc(L,I), not anc(I,J).
-toward(I,L,J) :- sd(I,L), anc(L,J), sd(J,_), I != J, not adj(I,J), not anc(L,I), not anc(I,J).
+toward(I,L,J) :- near(I,K), sd(K,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
+toward(I,L,J) :- sd(I,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
 toward(I,L,J) :- toward(I,K,J), sd(K,L), anc(L,J).
 toward(I,L,J) :- toward(I,K,J), sd(K,L), anc(L,I).
 arrow(I,J) :- sa(I,J).
@@ -79,8 +78,8 @@ USERS = {
         0,
     ),
     "dense closure, not associative": (
-        "stage { odd: i -> k -> l -> j => i -> j }",
-        "out(I,J) :- e(I,J). out(I,J) :- out(I,K), out(K,L), out(L,J).",
+        "stage { onward: i -> k -> j, i not in M => i -> j }",
+        "out(I,J) :- e(I,J). out(I,J) :- out(I,K), out(K,J), not m(I).",
         0,
     ),
     "a walk of one's own": (

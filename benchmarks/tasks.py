@@ -139,14 +139,18 @@ def mag():
 
 
 def user_rules():
-    shapes = {"triangles": models.crowded, "negation": models.deep, "drop (transitive reduction)": models.deep}
+    shapes = {
+        "triangles": models.crowded,
+        "negation": models.deep,
+        "dense closure, not associative": models.deep,
+        "drop (transitive reduction)": models.deep,
+    }
     for task, (ours, theirs, kind) in programs.USERS.items():
         m, transform = (
             Model(1000, shapes.get(task, models.random_dag)),
-            gw.parse_rules(f"transform t() {{ {ours} }}")["t"],
+            gw.parse_rules(f"transform t(M) {{ {ours} }}")["t"],
         )
-        m = Model(200, models.deep) if task.startswith("dense") else m
-        yield _against_clingo(task, m, 10, lambda m=m, t=transform: m.graph.apply(t), theirs, {"out": kind})
+        yield _against_clingo(task, m, 10, lambda m=m, t=transform: m.graph.apply(t, m.M), theirs, {"out": kind})
 
 
 def explanations():

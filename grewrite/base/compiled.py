@@ -1,7 +1,7 @@
 """Hot loops, written once: interpreted at first, and compiled by numba when that would pay.
 
-A kernel takes numbers and numpy arrays, and allocates nothing. Interpreted, it sees each array as a
-memoryview, whose items are plain ints and several times quicker to reach than numpy's.
+A kernel takes numbers and numpy arrays, allocates nothing, and never indexes from the end.
+Interpreted, it sees each array as a memoryview, whose items are plain ints and several times quicker to reach than numpy's.
 """
 
 import os
@@ -21,7 +21,6 @@ Buffer = Any  # an array inside a kernel
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
-_OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy"}  # no reference counts, no zero checks
 _lock = threading.Lock()
 _helpers: list[Callable[..., Any]] = []
 
@@ -69,35 +68,30 @@ class Kernel:
         return self._cached or (fair_part and Policy.spent + coming > Policy.compile_seconds)
 
     def _folder(self) -> str:
-        """Named after the sources: numba itself would miss a change to a helper's file."""
-        stamps = [(path, os.stat(path).st_mtime_ns) for path in (self.source.__code__.co_filename, __file__)]
+        """Named after the sources: numba itself would miss a change to a helper or a constant in another file."""
+        folders = dict.fromkeys(map(os.path.dirname, (self.source.__code__.co_filename, __file__)))
+        files = [entry for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py")]
+        stamps = sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)
         version = zlib.crc32(repr((stamps, sys.version)).encode())
         return os.path.join(cache_folder(), "loops", f"{self.source.__name__}-{version:08x}")
 
     def _compile(self, arguments: Sequence[Any]) -> Callable[..., Any]:
         with _lock, _interrupts_deferred():
             if not self.compiled:
-                numba = _prepared_numba()
-                signature = tuple(map(numba.typeof, arguments))
+                from grewrite.base import jit
+
+                Policy.numba_ready = True
+                while _helpers:
+                    jit.allow(_helpers.pop())
                 try:
-                    loop = self._cached_dispatcher(numba)
-                    loop.compile(signature)
+                    os.makedirs(self._folder(), mode=0o700, exist_ok=True)
+                    self.compiled = jit.compiled(self.source, arguments, self._folder())
                 except Exception:  # a damaged or read-only cache fails in any number of ways
                     import shutil
 
                     shutil.rmtree(self._folder(), ignore_errors=True)
-                    loop = numba.njit(nogil=True, **_OPTIONS)(self.source)
-                    loop.compile(signature)
-                self.compiled = loop
+                    self.compiled = jit.compiled(self.source, arguments, None)
             return self.compiled
-
-    def _cached_dispatcher(self, numba: Any) -> Any:
-        os.makedirs(self._folder(), mode=0o700, exist_ok=True)
-        theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, self._folder()
-        try:
-            return numba.njit(nogil=True, cache=True, **_OPTIONS)(self.source)
-        finally:
-            numba.config.CACHE_DIR = theirs
 
 
 @contextmanager
@@ -130,25 +124,7 @@ def bit(position: int) -> int:
     return -1 << 63 if position == 63 else 1 << position
 
 
+@helper
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit; one instruction when compiled."""
     return (word & -word).bit_length() - 1
-
-
-def unsigned(index: int) -> int:
-    """An index that is not negative, which spares the compiled loop a test at each use."""
-    return index
-
-
-def _prepared_numba() -> Any:
-    import numba
-    from numba.cpython.unsafe.numbers import trailing_zeros
-    from numba.extending import overload, register_jitable
-
-    if not Policy.numba_ready:
-        overload(lowest_bit, jit_options=_OPTIONS)(lambda word: lambda word: np.int64(trailing_zeros(word)))
-        overload(unsigned, jit_options=_OPTIONS)(lambda index: lambda index: np.uint64(index))
-        Policy.numba_ready = True
-    while _helpers:
-        register_jitable(forceinline=True, **_OPTIONS)(_helpers.pop())
-    return numba

@@ -143,7 +143,7 @@ class _Planner:
             self._joined.append(stage)
             reason = "follows joins, so it shares their index" if fits else "is not one edge to one edge"
             self._choices.append(Choice(stage, "joins", [Misfit(reason)]))
-        self._flush_joins(into_new_graph=stage is not None)
+        self._flush_joins(into_new_graph=stage is not None, final=last)
         self._operations.append(Restrict(nodes, last))
 
     def _flush_view(self) -> None:
@@ -154,11 +154,11 @@ class _Planner:
         self._operations.append(Walk(self._view, picks, self._viewed, keep, last))
         self._view, self._viewed, self._only_sets = View(), [], False
 
-    def _flush_joins(self, into_new_graph: bool = False) -> None:
+    def _flush_joins(self, into_new_graph: bool = False, final: bool = False) -> None:
         if self._joined:
             from grewrite.engine.joins.join import Join  # most scripts never need it
 
-            self._operations.append(Join(self._joined, into_new_graph))
+            self._operations.append(Join(self._joined, into_new_graph, final))
             self._joined, self._only_sets = [], False
 
 

@@ -21,7 +21,7 @@ class Explanation(Report):
     def __init__(
         self,
         value: bool,
-        headline: str,
+        headline: str | Callable[[], str],
         reasons: Sequence[str] = (),
         *,
         path: Sequence[Label] | None = None,
@@ -30,9 +30,13 @@ class Explanation(Report):
         prove: Callable[[], Proof] | None = None,
         show_proof: bool = False,
     ) -> None:
-        self.value, self.headline, self.reasons = value, headline, reasons
+        self.value, self._headline, self.reasons = value, headline, reasons
         self.path, self.independence, self.blockers = path, independence, blockers
         self._prove, self._show_proof = prove, show_proof
+
+    @property
+    def headline(self) -> str:
+        return self._headline if isinstance(self._headline, str) else self._headline()
 
     @cached_property
     def proof(self) -> Proof | None:

@@ -7,7 +7,7 @@ import numpy as np
 from grewrite.base.text import spelled
 from grewrite.engine.proofs.facts import edge_fact
 from grewrite.engine.proofs.prover import Prover
-from grewrite.engine.walks.probe import request
+from grewrite.engine.walks.probe import APART, request
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.proof import Proof
 from grewrite.graph.edges import ARROW, BACK, DASHED, MARKS
@@ -49,7 +49,8 @@ def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) 
 
 def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[Label], str]:
     """A minimal part of the given nodes that still separates, and what it does."""
-    found = sets.searched(for_separators(graph, "why"), "_blockers", a, b, given) if len(given) else NO_IDS
+    needs_none = not len(given) or separation.prober(graph, "why").ask(request(a, b, NO_IDS)) == APART
+    found = NO_IDS if needs_none else sets.searched(for_separators(graph, "why"), "_blockers", a, b, given)
     labels = graph.node_table.named(found)
     if not labels:
         return (labels, "no conditioning is needed: any path between them has a collider that is closed")
@@ -67,7 +68,7 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
     if not walk:
         sets.require_disjoint(graph, [a, b], given)
         labels, reason = blockers(graph, a, b, given)
-        return Explanation(True, f"true: {statement}", [reason], independence=statement, blockers=labels)
+        return Explanation(True, lambda: f"true: {statement}", [reason], independence=statement, blockers=labels)
     readable = reading.for_independence(graph, "why")
     path, reasons = open_path(readable, walk, given)
     if readable is not graph:
@@ -78,7 +79,7 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
         fact = edge_fact(walk[0][0], DASHED, walk[0][-1])
         return Proof(Prover(builtin("cov"), readable.edge_table, masks).prove(fact), graph.nodes)
 
-    return Explanation(False, f"false: the model does not imply {statement}", reasons, path=path, prove=prove)
+    return Explanation(False, lambda: f"false: the model does not imply {statement}", reasons, path=path, prove=prove)
 
 
 def why_adjust(effect: Effect, given: Ids) -> Explanation:

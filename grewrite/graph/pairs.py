@@ -20,6 +20,12 @@ _CHUNK = 1 << 20  # cells or pairs unpacked at a time
 _INDEXED_PAIR_BYTES = 40  # at the peak of sorting a pair into the neighbour lists
 
 
+def words_for(columns: int) -> int:
+    """The length of a row of bits. Compiled loops take 16 words at a time, and any rest slowly."""
+    words = max(1, (columns + 63) // 64)
+    return words if words < 12 else -(-words // 16) * 16
+
+
 def as_ids(numbers: Sequence[int]) -> Ids:
     if len(numbers) < 24:
         return np.array(numbers, np.int32)

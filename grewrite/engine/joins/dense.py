@@ -14,7 +14,7 @@ from grewrite.engine.joins.clauses import Clause, Key, Literal, clauses_of, is_s
 from grewrite.engine.joins.transfer import as_stored, pairs_in, store_results
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
-from grewrite.graph.pairs import BitRows, Ids, Pairs, as_ids
+from grewrite.graph.pairs import BitRows, Ids, Pairs, as_ids, words_for
 
 _HELD, _NEWS, _ADDED, _DROPPED = range(4)
 _FUEL = 2_000_000
@@ -70,7 +70,7 @@ class DenseStage:
                 self._matrix(key, part, side)
 
     def bytes_for(self, size: int) -> int:
-        return len(self._matrices) * size * (size + 64) // 8
+        return len(self._matrices) * (size + 1) * 8 * words_for(size)
 
     def _matrix(self, key: Key, part: int, side: int) -> int:
         return self._matrices.setdefault((key, part, 0 if is_symmetric(key) else side), len(self._matrices))
@@ -136,7 +136,7 @@ class DenseStage:
         ]
 
     def run(self, state: State) -> None:
-        size, words = state.size, max(1, (state.size + 63) // 64)
+        size, words = state.size, words_for(state.size)
         bank = np.zeros((len(self._matrices) * (size + 1), words), np.int64)
         counts = {(key, _HELD): self._load(state, key, bank) for key in self._places}
         scratch = np.zeros(66, np.int32), np.zeros(66, np.int32), np.empty((66, words), np.int64)

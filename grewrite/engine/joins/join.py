@@ -19,10 +19,10 @@ _CELLS_PER_FACT = 400  # with more facts than this makes, bits are smaller and q
 
 
 class Join:
-    """With `into_new_graph`, the last stage is a `return` block."""
+    """With `into_new_graph`, the last stage is a `return` block. If `final`, no relation is read again."""
 
-    def __init__(self, stages: Sequence[Stage], into_new_graph: bool) -> None:
-        self.stages, self.into_new_graph = stages, into_new_graph
+    def __init__(self, stages: Sequence[Stage], into_new_graph: bool, final: bool = False) -> None:
+        self.stages, self.into_new_graph, self._final = stages, into_new_graph, final
         self._fits = list(map(fits_bits, stages))
 
     @cached_property
@@ -65,4 +65,5 @@ class Join:
                 if observer:
                     observer(number, store)
             store.is_crowded = None
-        store_results(state, dict(zip(tables.changed, store.holding(tables.changed), strict=True)), self.into_new_graph)
+        wanted = [key for key in tables.changed if not (self._final and isinstance(key, str))]
+        store_results(state, dict(zip(wanted, store.holding(wanted), strict=True)), self.into_new_graph)

@@ -38,6 +38,8 @@ def _obtain(facts: Buffer, table: Buffer, registers: Buffer, relation: int, a: i
     if fact == at.NONE:
         fact = registers[at.USED]
         registers[at.USED] = registers[at.HASHED] = table[slot] = fact + 1
+        for column in range(at.FLAGS, min(at.EPOCH + 1, facts.shape[1])):
+            facts[fact, column] = 0
         facts[fact, at.RELATION], facts[fact, at.A], facts[fact, at.B], facts[fact, at.C] = relation, a, b, c
     return fact
 

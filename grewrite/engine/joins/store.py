@@ -37,7 +37,7 @@ class Store:
         self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, before growing
         count = sum(map(len, initial.values()))
         self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
-        start = 0
+        self._facts[:count], start = 0, 0
         for key, rows in initial.items():
             block, start = self._facts[start : start + len(rows)], start + len(rows)
             block[:, at.RELATION], block[:, at.A : at.A + rows.shape[1]] = tables.number[key], rows
@@ -61,15 +61,15 @@ class Store:
         if capacity < max(1.2 * least, least + 2 * HEADROOM):
             raise self._too_large(max(least, self._projected()))
 
-        def extended(old: Ids, filled: int, length: int) -> Ids:
-            new = np.zeros((length, *old.shape[1:]), np.int32)
+        def extended(old: Ids, filled: int, length: int, make: Callable[..., Ids] = np.empty) -> Ids:
+            new = make((length, *old.shape[1:]), np.int32)
             new[:filled] = old[:filled]
             return new
 
         self._facts = extended(self._facts, used, capacity)
         self._queue = extended(self._queue, int(self._registers[at.QUEUE_SIZE]), capacity)
         lists = tables.list_blocks * self._size + (capacity if tables.groups else 0)
-        self._lists = extended(self._lists, len(self._lists), lists)
+        self._lists = extended(self._lists, len(self._lists), lists, np.zeros)
         self._table = np.zeros(1 << (3 * capacity // 2).bit_length(), np.int32)
         self._registers[at.HASHED] = 0
 

@@ -127,7 +127,10 @@ class Tables:
         bound: set[str] = set()
         for depth, choices in enumerate(_levels(clause, trigger)):
             before, bound = bound, bound | set(clause.literals[choices[0]].terms)
-            self._level(clause, choices, before, bound, slot, passes)
+            # A fact from the trigger's list passes its own test, and in the first round so does any.
+            self._level(
+                clause, choices, before, bound, slot, passes, trusted=len(choices) == 1 and not (sign and depth)
+            )
             if exact or (bound - before).intersection(term for head in heads for term in head.terms):
                 last_useful = depth
         for head in heads:
@@ -147,6 +150,7 @@ class Tables:
         bound: set[str],
         slot: dict[str, int],
         passes: Sequence[int],
+        trusted: bool,
     ) -> None:
         def is_due(terms: Sequence[str]) -> bool:
             return bound.issuperset(terms) and not before.issuperset(terms)
@@ -160,7 +164,9 @@ class Tables:
             if n in choices:
                 fresh = [term for term in terms if term not in before]
                 own_test = len(self._tests) if len(set(fresh)) == len(fresh) else at.NONE
-                self._options.append(self._option(key, terms, before, slot, own_test))
+                self._options.append(self._option(key, terms, before, slot, at.NONE if trusted else own_test))
+                if trusted and own_test != at.NONE:
+                    continue
             if is_due(terms):
                 self._tests.append(
                     [

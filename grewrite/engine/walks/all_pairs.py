@@ -11,12 +11,12 @@ from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows, search_rows
 from grewrite.graph.edges import Adjacency
-from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks, words_for
 
 _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
-_FEW_WORDS = 32  # rows this short are always bits
+_FEW_WORDS = 32  # rows this short are always bits, and longer ones too while there are few tokens
 _SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
-_STEPS_PER_EDGE = 5  # separate searches that take more than this would be beaten by condensing
+_STEPS_PER_EDGE = 8  # separate searches that take more than this would be beaten by condensing
 _THREAD_STEPS = 100_000  # less work than this does not repay waking a thread
 
 
@@ -97,14 +97,14 @@ class _Search:
         )
         self._items = _Items(bounds[: count + 1], tokens)
         self._token_count = int(bounds[count] + self._sources.bounds[-1])
-        self._words = (self._width + 63) // 64
+        self._words = words_for(self._width)
 
     def pairs(self) -> Pairs:
-        if self._words <= _FEW_WORDS:
+        if self._words <= _FEW_WORDS * max(1, 100_000 / (self._token_count + 1)):
             return self._bits()
         packed = 8 * self._words * len(self._rows)
         budget = int(self._token_count * self._words / _WORDS_PER_LIST_STEP)
-        if lists := self._lists(min(budget, 3 * self._token_count), budget):
+        if lists := self._lists(min(budget, 2 * self._token_count), budget):
             return lists
         if packed < 16 * limits.MEGABYTE:
             return self._bits()
@@ -141,8 +141,8 @@ class _Search:
     def _bits(self) -> BitRows:
         bits = np.empty((len(self._rows), self._words), np.uint64)
         threads = cores() if self._token_count * self._words > 4 * _THREAD_STEPS else 1
-        widest = max(8, min(128, _SCRATCH_WORDS // max(1, len(self._items)) // 8 * 8))
-        step = min(widest, -(-self._words // threads)) or 1
+        widest = max(8, min(128, _SCRATCH_WORDS // max(1, len(self._items)) // 16 * 16))
+        step = min(widest, words_for(self._width // threads + 1))
         blocks = iter(range(0, self._words, step))
 
         def fill(_: int) -> None:

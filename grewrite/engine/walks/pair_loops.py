@@ -5,7 +5,7 @@ order. An item holds tokens: a token below `width` is a column of the result, an
 `token - width`. An item's row is its columns with the rows of its items. The last items are the sources.
 """
 
-from grewrite.base.compiled import Buffer, Kernel, helper, unsigned
+from grewrite.base.compiled import Buffer, Kernel, helper
 from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, START
 
 NOTHING = -1  # the token of a place that leads to no column
@@ -46,12 +46,12 @@ def condense(
         while True:
             if at < stop:
                 target, later = (
-                    neighbours[unsigned(at)],
-                    moves[unsigned(state), classes[unsigned(node)], unsigned(letter)],
+                    neighbours[at],
+                    moves[state, classes[node], letter],
                 )
                 at += 1
                 place = target * states + later - 1
-                mark = marks[unsigned(place)]
+                mark = marks[place]
                 if mark > 0:
                     lowest = min(lowest, mark)
                     continue
@@ -201,9 +201,9 @@ def merge_lists(
             if longest < 0 or length > item_lengths[longest]:
                 longest = token - width
             for member in item_lists[item_starts[token - width] : item_starts[token - width] + length]:
-                lists[unsigned(used)] = member
-                used += taken[unsigned(member)] != stamp
-                taken[unsigned(member)] = stamp
+                lists[used] = member
+                used += taken[member] != stamp
+                taken[member] = stamp
         starts[item], lengths[item] = start, used - start
         if not len(own) and longest >= 0 and item_lengths[longest] == used - start:
             starts[item], used = item_starts[longest], start
@@ -249,17 +249,17 @@ def search_rows(
                     return -1
                 # Both loops do without branches, which could not be predicted.
                 for target in targets:
-                    earlier = listed[unsigned(target)]
-                    accepted = moves[unsigned(later), classes[unsigned(target)], ACCEPTS] & (earlier != stamp)
-                    listed[unsigned(target)] = stamp if accepted else earlier
-                    lists[unsigned(used)] = target
+                    earlier = listed[target]
+                    accepted = moves[later, classes[target], ACCEPTS] & (earlier != stamp)
+                    listed[target] = stamp if accepted else earlier
+                    lists[used] = target
                     used += accepted
-                if moves[unsigned(later), 0, ENDS]:
+                if moves[later, 0, ENDS]:
                     continue
                 for target in targets:
-                    place = unsigned(later * len(classes) + target)
-                    stack[unsigned(depth), 0], stack[unsigned(depth), 1] = target, later
-                    depth += moves[unsigned(later), classes[unsigned(target)], GOES_ON] & (seen[place] != stamp)
+                    place = later * len(classes) + target
+                    stack[depth, 0], stack[depth, 1] = target, later
+                    depth += moves[later, classes[target], GOES_ON] & (seen[place] != stamp)
                     seen[place] = stamp
             if depth == 0:
                 break
