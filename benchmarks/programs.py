@@ -40,8 +40,9 @@ anc(K,J) :- sd(K,_), sa(K,J).
 anc(K,J) :- anc(K,I), sa(I,J).
 near(I,K) :- sd(I,K), anc(K,I).
 near(I,L) :- near(I,K), sd(K,L), anc(L,I).
-toward(I,L,J) :- near(I,K), sd(K,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
-toward(I,L,J) :- sd(I,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
+rival(I,J) :- near(I,K), sd(K,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
+toward(I,I,J) :- rival(I,J).
+rival(I,J) :- sd(I,L), anc(L,J), sd(J,_), I != J, not sd(I,J), not anc(L,I), not anc(I,J), not anc(J,I).
 toward(I,L,J) :- toward(I,K,J), sd(K,L), anc(L,J).
 toward(I,L,J) :- toward(I,K,J), sd(K,L), anc(L,I).
 arrow(I,J) :- sa(I,J).

@@ -64,7 +64,7 @@ class _Planner:
         self._operations: list[Operation] = []
         self._choices: list[Choice] = []
         self._phases: list[Phase] = []
-        self._only_sets = True
+        self._only_sets, self._alive = True, EVERYTHING
         # What is planned but not yet stored: a view with its stages, or else stages that share one join.
         self._view, self._viewed = View(), list[Stage]()
         self._joined: list[Stage] = []
@@ -80,6 +80,7 @@ class _Planner:
                 self._stage(step)
             else:
                 self._keep(step, last=result is None and number == len(steps))
+                self._alive = step.nodes
         self._flush_joins()
         if result is None:
             assert isinstance(steps[-1], Keep)
@@ -158,7 +159,7 @@ class _Planner:
         if self._joined:
             from grewrite.engine.joins.join import Join  # most scripts never need it
 
-            self._operations.append(Join(self._joined, into_new_graph, final))
+            self._operations.append(Join(self._joined, into_new_graph, final, self._alive))
             self._joined, self._only_sets = [], False
 
 

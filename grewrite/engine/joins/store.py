@@ -34,7 +34,7 @@ class Store:
         self._stage: StageTables | None = None
         self._facts, self._queue = np.empty((0, tables.width), np.int32), np.empty(0, np.int32)
         self._lists = np.empty((0, 2), np.int32)
-        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, before growing
+        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, at each pause
         count = sum(map(len, initial.values()))
         self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
         self._facts[:count], start = 0, 0
@@ -103,9 +103,9 @@ class Store:
                 *(tables.tests, tables.heads, self._bound, self._cursors, opening_plans, single_round),
                 _FUEL if advance.will_compile(work) else _INTERPRETED_FUEL,
             )
+            if outcome in (at.FULL, at.PAUSED) and self.is_crowded and self.is_crowded(int(self._registers[at.USED])):
+                raise Crowded
             if outcome == at.FULL:
-                if self.is_crowded and self.is_crowded(len(self._facts)):
-                    raise Crowded
                 most, projected = limits.MEMORY.value, self._projected()
                 if self._bytes(len(self._facts)) > most / 16 and self._bytes(projected) > 16 * most:
                     raise self._too_large(projected)

@@ -8,7 +8,7 @@ from grewrite.engine.formula import Formula
 from grewrite.engine.joins.clauses import Key, NewEdge, is_symmetric, views_fed_by
 from grewrite.engine.state import State
 from grewrite.graph.edges import EDGE_KINDS, Edges
-from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Coordinates, Ids, PairList, Pairs, ids_of, mask_of
+from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Coordinates, Ids, Mask, PairList, Pairs, ids_of, mask_of, ranks
 
 _NO_ROWS = np.empty((0, 3), np.int32)
 
@@ -64,3 +64,24 @@ def store_results(state: State, results: Mapping[Key, Pairs | Ids], into_new_gra
             pairs[key.kind if isinstance(key, NewEdge) else key] = found  # type: ignore[index]
     if tuple(pairs) != state.edges.pairs:
         state.edges = Edges(state.size, *pairs)
+
+
+def part_of(state: State, keep: Mask) -> State:
+    """The state on those nodes, which hold every edge, renumbered. Node 0 stays, since it pads short facts."""
+    keep = np.concatenate(([True], keep[1:]))
+    new_id, relations = ranks(keep), {name: stored_facts(state, name) for name in state.relations}
+    return State(
+        state.edges.renumbered(new_id, int(np.count_nonzero(keep))),
+        {name: members[keep] for name, members in state.sets.items()},
+        {name: new_id[rows[keep[rows].all(axis=1)]] for name, rows in relations.items()},
+    )
+
+
+def take_back(state: State, part: State, keep: Mask) -> None:
+    """The inverse of `part_of`."""
+    old_id = ids_of(np.concatenate(([True], keep[1:])))
+    state.edges = part.edges.renumbered(old_id, state.size)
+    state.relations = {name: old_id[stored_facts(part, name)] for name in part.relations}
+    for name, members in part.sets.items():
+        state.sets[name] = state.sets[name].copy()
+        state.sets[name][old_id] = members
