@@ -3,6 +3,7 @@
 import compileall
 import itertools
 import re
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,28 @@ def cov():
     copy = gw.parse_rules(re.sub(r"\b(cov|complete)\b", r"my_\1", text))["my_cov"]
     ours = (lambda: m.graph.apply(copy, m.S, given=m.C), edges_of(DASHED))
     yield compared("cov, a user's copy of the rules", m.n, 30, ours, _cov_peers(m))
+
+
+_GGM = """suppressMessages(library(ggm)); A <- as.matrix(read.csv("model.csv", row.names = 1, check.names = FALSE))
+S <- readLines("S"); C <- readLines("C")
+cat(system.time(G <- inducedCovGraph(A, S, C))[["elapsed"]], which(G[S, S] != 0) - 1)"""
+
+
+def ggm():
+    """Only where R has it. Its answer must hold ours, and any further edges are counted."""
+    if not shutil.which("Rscript") or subprocess.run(["Rscript", "-e", "library(ggm)"], capture_output=True).returncode:
+        return
+    m = Model(1000)
+    with tempfile.TemporaryDirectory() as folder:
+        m.graph.save(Path(folder, "model.csv"), "ggm")
+        for name in "SC":
+            Path(folder, name).write_text("".join(f"{node}\n" for node in getattr(m, name)))
+        printed = subprocess.run(["Rscript", "-e", _GGM], cwd=folder, capture_output=True, check=True).stdout.split()
+    theirs = peers.keys(*(np.array(m.S)[ends] for ends in np.divmod(np.array(printed[1:], int), len(m.S))))
+    seconds, result = timed(lambda: m.graph.cov(m.S, given=m.C))
+    ours = peers.graph_keys(result, DASHED)
+    require_same("cov", "ggm", ours, np.intersect1d(ours, theirs))
+    yield Row("cov", m.n, seconds, f"ggm, with {(len(theirs) - len(ours)) // 2:,} false edges", float(printed[0]), 15)
 
 
 def reg():
@@ -130,6 +153,13 @@ def _against_clingo(task, m, target, job, rules, shown):
 def essential():
     for m in map(Model, (5000, 100_000)):
         yield _against_clingo("essential", m, 15, m.graph.essential, programs.ESSENTIAL, {"arrow": ARROW, "line": LINE})
+
+
+def cascade():
+    """Linear time: a node of a long chain costs what one of a short chain does."""
+    chains = (gw.Graph.from_edges([(0, 1), *((n, "--", n + 1) for n in range(1, size))]) for size in (100_000, 10_000))
+    long, short = (timed(graph.meek)[0] / graph.edge_count for graph in chains)
+    yield Row("Meek cascade, for each node", 100_000, long, "the same at 10,000", short, 0.5)
 
 
 def mag():
@@ -289,18 +319,5 @@ def start_up():
     yield compared("a fresh process", 4, 1.25, (ours, lambda text: text[:4]), theirs)
 
 
-TASKS = [
-    cov,
-    reg,
-    sparse_graphs,
-    dsep,
-    essential,
-    mag,
-    user_rules,
-    explanations,
-    reorder,
-    analysis,
-    numbers,
-    reading,
-    start_up,
-]
+TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, user_rules, explanations, reorder]
+TASKS += [analysis, numbers, reading, start_up]

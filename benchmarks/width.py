@@ -75,6 +75,8 @@ def milliseconds(job):
 
 def main():
     Policy.mode = "always"
+    print("verify cov against cov:", milliseconds(partial(gw.verify, "cov", "cov")))
+    print("verify mag preserves independence:", milliseconds(partial(gw.verify, "mag")))
     for n in map(int, sys.argv[1:] or (10, 1000, 100_000)):
         cases = [
             queries(Model(n, shape, min(c, 1 - 3 / n), min(m, 1 - 3 / n), seed=7)) for shape, c, m in SHAPES.values()

@@ -1,7 +1,7 @@
 """Hot loops, written once: interpreted at first, and compiled by numba when that would pay.
 
 A kernel takes numbers and numpy arrays, allocates nothing, and never indexes from the end.
-Interpreted, it sees each array as a memoryview, whose items are plain ints and several times quicker to reach than numpy's.
+Interpreted, it sees each array as a memoryview, whose items are plain ints and far quicker to reach than numpy's.
 """
 
 import os

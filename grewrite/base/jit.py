@@ -9,13 +9,14 @@ from numba.core import ir, types
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonTypeInference
+from numba.core.types.containers import BaseTuple, UniTuple
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload, register_jitable
 
 
 def _unsigned(index: Any) -> Any:
-    if isinstance(index, types.BaseTuple) and all(isinstance(part, types.Integer) for part in index):
-        return types.UniTuple(types.uintp, len(index))
+    if isinstance(index, BaseTuple) and all(isinstance(part, types.Integer) for part in index):
+        return UniTuple(types.uintp, len(index))
     return types.uintp if isinstance(index, types.Integer) else index
 
 

@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import cache
 from queue import SimpleQueue
 
@@ -51,3 +51,13 @@ def in_parallel(job: Callable[[int], None], count: int) -> None:
     for _ in range(1, count):
         if failure := outcomes.get():
             raise failure
+
+
+def share_out(job: Callable[[Iterator[int]], None], parts: range, count: int) -> None:
+    """Let that many threads take the parts as they go. After an error or Ctrl-C, none takes another."""
+    remaining = iter(parts)
+    try:
+        in_parallel(lambda _: job(remaining), count)
+    finally:
+        for _ in remaining:
+            pass

@@ -59,7 +59,7 @@ def main(arguments: Sequence[str]) -> int:
     wants_input = options.stay or not (options.files or options.texts)
     interactive = wants_input and sys.stdin is not None and sys.stdin.isatty()
     if not interactive:
-        Policy.load_seconds = 0.25  # what loading numba costs: this process will not be asked again
+        Policy.load_seconds = 0.35  # what loading numba costs: this process will not be asked again
     done: list[File] = []
     with console.reporting():
         files = [_standard_input() if name == "-" else File(read_source(name)) for name in options.files]

@@ -1,12 +1,13 @@
 """All the pairs that an automaton accepts, as lists if they are few and as bits if they are many."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
-from grewrite.base.threads import cores, in_parallel
+from grewrite.base.threads import cores, in_parallel, share_out
 from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows, search_rows
@@ -143,14 +144,13 @@ class _Search:
         threads = cores() if self._token_count * self._words > 4 * _THREAD_STEPS else 1
         widest = max(8, min(128, _SCRATCH_WORDS // max(1, len(self._items)) // 16 * 16))
         step = min(widest, words_for(self._width // threads + 1))
-        blocks = iter(range(0, self._words, step))
 
-        def fill(_: int) -> None:
+        def fill(blocks: Iterator[int]) -> None:
             scratch = np.empty(len(self._items) * step, np.uint64)
             for word in blocks:
                 self._or_block(word, min(step, self._words - word), scratch, bits.reshape(-1), self._words, 1)
 
-        in_parallel(fill, threads)
+        share_out(fill, range(0, self._words, step), threads)
         return BitRows(self._rows, self._columns, bits, self._layout.symmetric, self._layout.flipped)
 
     def _lists(self, room: int, budget: int) -> Pairs | None:

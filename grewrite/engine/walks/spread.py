@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from grewrite.base import limits
-from grewrite.base.threads import cores, in_parallel
+from grewrite.base.threads import cores, share_out
 from grewrite.engine.formula import EVERYTHING, Cube, simplified
 from grewrite.engine.program import Letters
 from grewrite.engine.state import State
@@ -103,12 +103,12 @@ class Spread:
         sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
         steps = index.work * len(tables[1]) * len(sizes) / 4
         threads = cores() if len(sizes) > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
-        answers, blocks = [NO_IDS] * len(sizes), iter(range(len(sizes)))
+        answers = [NO_IDS] * len(sizes)
         most = limits.MEMORY.value if len(sizes) > 1 else 1 << 62
 
         order = sweep_order(index)
 
-        def fill(_: int) -> None:
+        def fill(blocks: Iterator[int]) -> None:
             spare = index.spare.setdefault(("spread", width), [])
             scratch, held = _borrowed(spare, index.size, width), 0
             found = np.empty(index.size * len(self._outputs), np.int32)
@@ -122,7 +122,7 @@ class Spread:
                     raise limits.MEMORY.refusal(held * len(sizes) / (block + 1), "the answers would take about")
             spare.append(scratch)
 
-        in_parallel(fill, threads)
+        share_out(fill, range(len(sizes)), threads)
         members = answers[0] if len(answers) == 1 else np.concatenate((NO_IDS, *answers))
         return members, (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
 
