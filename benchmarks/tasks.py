@@ -65,7 +65,7 @@ def cov():
 
 _GGM = """suppressMessages(library(ggm)); A <- as.matrix(read.csv("model.csv", row.names = 1, check.names = FALSE))
 S <- readLines("S"); C <- readLines("C")
-cat(system.time(G <- inducedCovGraph(A, S, C))[["elapsed"]], which(G[S, S] != 0) - 1)"""
+cat(system.time(G <- inducedCovGraph(A, S, C))[["elapsed"]], which(G[S, S] != 0) - 1L)"""
 
 
 def ggm():
