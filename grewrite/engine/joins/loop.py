@@ -18,8 +18,9 @@ def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int)
     Those places can be crowded, so the later tries are scattered.
     """
     mixed = (a * 0x9E3779B1 + b * 0x85EBCA77 + c * 0x42B2AE3D + relation * 0x27D4EB2F) & 0xFFFFFFFF
+    slot = (32 * a + (mixed >> 27)) & (len(table) - 1)
     mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
-    slot, following = (16 * a + (mixed >> 28)) & (len(table) - 1), mixed * len(table) >> 32
+    following = mixed * len(table) >> 32
     while True:
         fact = table[slot] - 1
         if fact < 0 or (

@@ -53,7 +53,7 @@ class Store:
 
     def _bytes(self, capacity: float) -> float:
         # Growing holds the old table of facts beside the new one.
-        return capacity * (6 * self._tables.width + 20 + 8 * bool(self._tables.groups))
+        return capacity * (6 * self._tables.width + 32 + 8 * bool(self._tables.groups))
 
     def _make_room(self, least: int, capacity: int) -> None:
         tables, used = self._tables, int(self._registers[at.USED])
@@ -70,7 +70,7 @@ class Store:
         self._queue = extended(self._queue, int(self._registers[at.QUEUE_SIZE]), capacity)
         lists = tables.list_blocks * self._size + (capacity if tables.groups else 0)
         self._lists = extended(self._lists, len(self._lists), lists, np.zeros)
-        self._table = np.zeros(1 << (3 * capacity // 2).bit_length(), np.int32)
+        self._table = np.zeros(1 << (3 * capacity).bit_length(), np.int32)
         self._registers[at.HASHED] = 0
 
     def _projected(self) -> float:
