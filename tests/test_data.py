@@ -87,8 +87,9 @@ HEADER, *ROWS = TEXT.splitlines()
         + HEADER.replace(",", '" "')
         + '"\n'
         + "".join(f'"{n}" {row.replace(",", " ")}\n' for n, row in enumerate(ROWS)),
+        f"```csv\n{FRAME.to_csv(index=False)}```\n",
     ],
-    ids=["windows", "decimal commas", "tabs", "title", "pandas", "text column", "write.table"],
+    ids=["windows", "decimal commas", "tabs", "title", "pandas", "text column", "write.table", "Markdown"],
 )
 def test_data_as_people_save_them(folder, variant):
     assert gw.model(MODELS["dag"]).fit(folder("d.csv", variant)).deviance == pytest.approx(GGM["dag"]["deviance"])

@@ -63,7 +63,8 @@ def _decoded(values: NDArray[Any], labels: Sequence[Label]) -> GraphBuilder:
             raise error
 
     numbers = "if the entries are coefficients, load the matrix `as weights`"
-    refuse(rows == columns, "and a node has no edge to itself", "load an edge matrix `as transposed`")
+    diagonal = "load an edge matrix `as transposed`" if (values.diagonal() == 1).all() else "put 0 on the diagonal"
+    refuse(rows == columns, "and a node has no edge to itself", diagonal)
     marchetti = bool(np.isin(entry, (2, 3)).any()) and not np.isin(entry, _GGM_CODES[2:]).any()
     refuse(~np.isin(entry, range(4) if marchetti else _GGM_CODES), "which is not a code for an edge", numbers)
     unit = CODINGS["marchetti" if marchetti else "ggm"][1]

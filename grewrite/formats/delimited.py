@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -14,9 +15,11 @@ TITLE_ROWS = 20  # how far down a header may be
 
 
 class Sheet:
-    """The rows of a file that are not empty."""
+    """The rows of a file that are not empty, and not the fences of Markdown."""
 
     def __init__(self, source: Source, separator: str | None = None) -> None:
+        if "```" in source.text:
+            source = source._replace(text=re.sub(r"(?m)^```\w*$", "", source.text))
         self.source, self._text, self._skipped = source, source.text, 0
         first = source.text[:8].partition("\n")[0]
         if first.lower().startswith("sep=") and len(first) == 5:  # Excel's hint

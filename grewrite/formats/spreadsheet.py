@@ -18,9 +18,9 @@ _WORDS = {"": 0.0, "false": 0.0, "true": 1.0, ".": 0.0}
 
 
 def _sheet(source: Source) -> Sheet:
-    """Without comment lines and the fences of Markdown."""
-    if "\n# " in source.text or "```" in source.text or source.text.startswith("# "):
-        source = source._replace(text=re.sub(r"(?m)^(?:# |```).*", "", source.text))
+    """Without comment lines."""
+    if "\n# " in source.text or source.text.startswith("# "):
+        source = source._replace(text=re.sub(r"(?m)^# .*", "", source.text))
     return Sheet(source)
 
 
@@ -81,6 +81,13 @@ def _value(sheet: Sheet, cell: str) -> float | None:
     return _WORDS.get(cell.strip().lower(), sheet.number(cell))
 
 
+def _spelled_as(row_names: list[str], names: list[str]) -> list[str]:
+    """The header's names as the rows have them, if only letter case differs."""
+    by_case = {name.casefold(): name for name in row_names}
+    respelled = [by_case.get(name.casefold(), "") for name in names]
+    return respelled if sorted(respelled) == sorted(row_names) and len(by_case) == len(names) else names
+
+
 def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weights: bool) -> GraphBuilder | None:
     """The matrix under this header, if there is one."""
     cells = list(map(name_in, header))
@@ -97,8 +104,10 @@ def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weig
     body = [(row[left:] + [""] * size)[:size] for row in rows]
     values = {cell: _value(sheet, cell) for cell in {cell for row in body for cell in row}}
     row_names = [name_in(row[left - 1]) for row in rows] if left and min(map(len, rows)) >= left else names
+    names = _spelled_as(row_names, names)
     named_rows = left and sorted(row_names) == sorted(names)
-    is_text = None in map(values.get, body[0])
+    # Under nothing but names, a stray word among numbers is a bad entry.
+    is_text = [values[cell] for cell in body[0]].count(None) > (0 if left else size // 3)
     if is_text and any(corner) if named_rows else is_text or (size < 3 and any(corner)):
         return None
     limits.MEMORY.check(8 * size * size, f"a matrix of {size:,} nodes would take")
