@@ -3,9 +3,11 @@
 There is no peer here. The table is for spotting a cell that is out of line, or that grows faster than its answer.
 """
 
+import _thread
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from functools import partial
 from itertools import islice
@@ -16,6 +18,7 @@ from benchmarks import models
 from benchmarks.models import Model
 from grewrite.base.compiled import Policy
 
+PATIENCE = 6  # seconds for one cell
 SHAPES = {
     shape.__name__: (shape, 0.1, 0.1)
     for shape in (models.random_dag, models.deep, models.chain, models.hub, models.layers, models.lattice)
@@ -64,12 +67,19 @@ def queries(m):
 def milliseconds(job):
     times = []
     while len(times) < 3 and sum(times) < 0.2:
+        (alarm := threading.Timer(PATIENCE, _thread.interrupt_main)).start()
         start = time.perf_counter()
         try:
             job()
+            times.append(time.perf_counter() - start)
         except gw.LimitError:
             return f"refused in {time.perf_counter() - start:.1f} s"
-        times.append(time.perf_counter() - start)
+        except KeyboardInterrupt:
+            if time.perf_counter() - start < PATIENCE - 0.1:  # the user's own
+                raise
+            return f"over {PATIENCE} s"
+        finally:
+            alarm.cancel()
     return f"{1000 * min(times):,.{2 if min(times) < 0.01 else 0}f}"
 
 
