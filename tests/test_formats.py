@@ -116,11 +116,14 @@ def test_lavaan_says_which_covariances_it_added(folder):
         ("a b {}\nb c {}", "edges", "a -> b, b -> c"),
         ("a,b,<->", "edges", "a <-> b"),
         ("a,->,b", "edges", "a -> b"),
+        ("``` csv \na,b\n``` \n", "edges", "a -> b"),
         ("a,b\nb,c", "edges", "a -> b, b -> c"),
     ],
 )
 def test_the_user_can_say_how_to_read_a_table(text, format, edges):
-    assert edge_set(gw.model(text, format)) == edge_set(edges)
+    graph = gw.model(text, format)
+    assert edge_set(graph) == edge_set(edges)
+    assert set(graph.nodes) == {end for edge in edge_set(edges) for end in edge[::2]}
 
 
 @pytest.mark.parametrize(
