@@ -115,6 +115,7 @@ def test_lavaan_says_which_covariances_it_added(folder):
         ("a b 0.5\nb c 2", "edges", "a -> b, b -> c"),
         ("a b {}\nb c {}", "edges", "a -> b, b -> c"),
         ("a,b,<->", "edges", "a <-> b"),
+        ("from,to\n```,b", "csv", "``` -> b"),
         ("a,->,b", "edges", "a -> b"),
         ("``` csv \na,b\n``` \n", "edges", "a -> b"),
         ("a,b\nb,c", "edges", "a -> b, b -> c"),

@@ -19,7 +19,7 @@ class Sheet:
 
     def __init__(self, source: Source, separator: str | None = None) -> None:
         if "```" in source.text:
-            source = source._replace(text=re.sub(r"(?m)^```.*", "", source.text))
+            source = source._replace(text=re.sub(r"(?m)^```[^,;\t|\n]*$", "", source.text))
         self.source, self._text, self._skipped = source, source.text, 0
         first = source.text[:8].partition("\n")[0]
         if first.lower().startswith("sep=") and len(first) == 5:  # Excel's hint
