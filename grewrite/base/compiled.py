@@ -83,13 +83,14 @@ class Kernel:
                 Policy.numba_ready = True
                 while _helpers:
                     jit.allow(_helpers.pop())
+                folder = self._folder()
                 try:
-                    os.makedirs(self._folder(), mode=0o700, exist_ok=True)
-                    self.compiled = jit.compiled(self.source, arguments, self._folder())
+                    os.makedirs(folder, mode=0o700, exist_ok=True)
+                    self.compiled = jit.compiled(self.source, arguments, folder)
                 except Exception:  # a damaged or read-only cache fails in any number of ways
                     import shutil
 
-                    shutil.rmtree(self._folder(), ignore_errors=True)
+                    shutil.rmtree(folder, ignore_errors=True)
                     self.compiled = jit.compiled(self.source, arguments, None)
             return self.compiled
 

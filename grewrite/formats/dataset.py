@@ -85,9 +85,10 @@ def _header(sheet: Sheet, wanted: Sequence[Label]) -> tuple[int, int, list[str]]
 def read_columns(source: Source, wanted: Sequence[Label], optional: Sequence[Label]) -> Columns:
     source = source._replace(text=re.sub(r'\\"(?![,;\t\n])', '""', source.text))  # as R's write.table escapes
     sheet = Sheet(source)
-    if _header(sheet, wanted)[0] < len(wanted):
+    named, start, header = _header(sheet, wanted)
+    if named < len(wanted):
         sheet = max([sheet, *(Sheet(source, mark) for mark in SEPARATORS)], key=lambda each: _header(each, wanted)[0])
-    _, start, header = _header(sheet, wanted)
+        _, start, header = _header(sheet, wanted)
     try:
         columns = _matched(header, wanted, optional)
     except GrewriteError as error:

@@ -111,10 +111,11 @@ def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weig
     if is_text and any(corner) if named_rows else is_text or (size < 3 and any(corner)):
         return None
     limits.MEMORY.check(8 * size * size, f"a matrix of {size:,} nodes would take")
+    has_words = None in values.values()
     for position, (row, whole) in enumerate(zip(body, rows, strict=True)):
         if "".join(whole[left + size :]).strip() or len(whole) < left + size:
             raise GrewriteError(f"this row should have {size} entries", sheet.place_of(number + 1 + position))
-        for cell in (cell for cell in row if values[cell] is None) if None in values.values() else ():
+        for cell in (cell for cell in row if values[cell] is None) if has_words else ():
             sheet.required_number(cell, number + 1 + position)
     matrix = np.array([list(map(values.__getitem__, row)) for row in body], float)
     order = list(range(size))
