@@ -9,7 +9,7 @@ import grewrite
 from grewrite.base.compiled import Policy
 from grewrite.base.errors import GrewriteError
 from grewrite.base.files import read_source, read_stream, source_of
-from grewrite.cli.console import FAILED, Console
+from grewrite.cli.console import FAILED, Console, is_terminal
 from grewrite.formats.table import WRITABLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.script.answers import Answer
@@ -57,7 +57,7 @@ def main(arguments: Sequence[str]) -> int:
     session = Session(MixedGraph, console.warn, "check" if options.check else "run")
     session.progress = console.progress
     wants_input = options.stay or not (options.files or options.texts)
-    interactive = wants_input and sys.stdin is not None and sys.stdin.isatty()
+    interactive = wants_input and is_terminal(sys.stdin)
     if not interactive:
         Policy.load_seconds = 0.35  # what loading numba costs: this process will not be asked again
     done: list[File] = []

@@ -1,5 +1,7 @@
 """Why an edge is in a result, or is not."""
 
+from collections.abc import Iterable, Sequence
+
 from grewrite.base.errors import listed
 from grewrite.base.text import printable
 from grewrite.engine.program import stages_of
@@ -62,10 +64,10 @@ def _letters_between(graph: MixedGraph, a: Label, b: Label) -> list[int]:
     return [letter for letter, (kind, ends) in facts.items() if graph.edge_table.pairs[kind].contains(*ends)]  # type: ignore[index]
 
 
-def _in_model(model: MixedGraph, statement: Independence) -> list[Ids]:
+def _in_model(model: MixedGraph, parts: Iterable[Sequence[Label]]) -> list[Ids]:
     """What an earlier query conditioned on is no longer a node."""
     index = model.node_table.index
-    return [model.node_table.ids([label for label in part if label in index]) for part in statement]
+    return [model.node_table.ids([label for label in part if label in index]) for part in parts]
 
 
 def _present(
@@ -80,9 +82,7 @@ def _present(
     query = meaning.deciding_query(result, *ends) if statement else None
     if query and not recipe:  # a chain graph, whose every edge is that of a basic transform
         model, (name, *parts) = reading.for_independence(model, "why"), query
-        index = model.node_table.index
-        chosen = (model.node_table.ids([label for label in part if label in index]) for part in parts)
-        recipe = Recipe(builtin(name), [mask_of(nodes, len(index)) for nodes in chosen])
+        recipe = Recipe(builtin(name), [mask_of(nodes, len(model.node_table)) for nodes in _in_model(model, parts)])
     if not recipe and fact.key not in _letters_between(model, *ends):
         return Explanation(True, headline, ["`extend` chose this direction for a line; others may do as well"])
 

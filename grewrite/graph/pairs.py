@@ -78,7 +78,7 @@ class Pairs(ABC):
         if self.count > _CHUNK:
             limits.MEMORY.check(self.count * _INDEXED_PAIR_BYTES, f"listing {self.count:,} edges would take")
         chunks = list(self._unsorted_chunks())
-        return chunks[0] if len(chunks) == 1 else _joined(chunks)
+        return chunks[0] if len(chunks) == 1 else joined(chunks)
 
     def restricted(self, keep: Mask | None, new_id: Ids | None) -> "Pairs":
         """Without loops; within `keep`, and renumbered in order, if those are given."""
@@ -89,7 +89,7 @@ class Pairs(ABC):
         return PairList(first, second) if new_id is None else PairList(new_id[first], new_id[second])
 
 
-def _joined(chunks: Sequence[Coordinates]) -> Coordinates:
+def joined(chunks: Sequence[Sequence[Ids]]) -> Coordinates:
     firsts, seconds = zip((NO_IDS, NO_IDS), *chunks, strict=True)
     return np.concatenate(firsts), np.concatenate(seconds)
 

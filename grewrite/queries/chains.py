@@ -10,7 +10,7 @@ from grewrite.graph.batches import SetBatch
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
 from grewrite.graph.kinds import CHAINS, require_chain_kind
-from grewrite.graph.pairs import NO_IDS, Coordinates, Ids, PairList, ids_of, mask_of
+from grewrite.graph.pairs import Coordinates, Ids, PairList, ids_of, joined, mask_of
 from grewrite.queries import reading, sets
 from grewrite.queries.applying import result
 from grewrite.queries.library import builtin
@@ -29,7 +29,7 @@ def _assembled(
 ) -> AnyGraph:
     size = len(graph.node_table)
     kept = mask_of(np.concatenate(blocks), size)
-    pairs = [PairList(*map(np.concatenate, zip((NO_IDS, NO_IDS), *found, strict=True))) for found in parts]
+    pairs = [PairList(*joined(found)) for found in parts]
     return result(graph, ids_of(kept), Edges(size, *pairs).restricted(kept), kind, given)
 
 

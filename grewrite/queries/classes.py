@@ -12,7 +12,6 @@ from grewrite.engine.proofs.prover import Prover
 from grewrite.engine.run import run
 from grewrite.graph.builder import edge_text
 from grewrite.graph.edges import ARROW, DASHED, LINE, MARKS, MIRROR
-from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import directed_cycle, topological_order
 from grewrite.graph.pairs import mask_of, sorted_distinct
@@ -26,8 +25,7 @@ class Classification(Report):
     """`classes` are those that the graph is in, and `offences` says why it is not in each of the others."""
 
     def __init__(self, graph: MixedGraph) -> None:
-        if kind_named(graph.kind).criterion == "none":
-            raise reading.refusal(graph, "classify")
+        reading.for_arrows(graph, "classify")
         plain = MixedGraph(graph.node_table, graph.edge_table)
         self.offences: dict[str, str] = {}
         for name, (needs, offence) in _CLASSES.items():

@@ -17,12 +17,6 @@ from grewrite.queries.applying import apply
 from grewrite.queries.library import builtin
 
 
-def _any_arrows(graph: AnyGraph, query: str) -> AnyGraph:
-    if kind_named(graph.kind).criterion == "none":
-        raise reading.refusal(graph, query)
-    return graph
-
-
 def _without_selection(graph: AnyGraph, query: str) -> AnyGraph:
     if graph.details.selected:
         raise GrewriteError(
@@ -63,7 +57,7 @@ _ACCEPTS: dict[str, Callable[[Any, str], Any]] = {
     **dict.fromkeys(("cov", "con", "reg", "blockcon"), reading.for_independence),
     **dict.fromkeys(("moral", "ribbonless"), reading.for_structure),
     "complete": lambda graph, _: graph,
-    "ancestor": _any_arrows,
+    "ancestor": reading.for_arrows,
     "admg": _without_selection,
     **dict.fromkeys(("summary", "mag"), _with_lost_lines),
     "essential": _a_dag,

@@ -26,6 +26,13 @@ def refusal(graph: MixedGraph, query: str, advice: str | None = None) -> Grewrit
     )
 
 
+def for_arrows(graph: AnyGraph, query: str) -> AnyGraph:
+    """The graph, unless its kind gives its edges no reading as a model."""
+    if kind_named(graph.kind).criterion == "none":
+        raise refusal(graph, query)
+    return graph
+
+
 def head_at_line(graph: MixedGraph) -> int | None:
     """A node where an arrowhead meets a full line: the place where the readings of a graph part."""
     if not graph.edge_table.has(LINE):
@@ -46,9 +53,7 @@ def require_acyclic(graph: MixedGraph) -> None:
 def criterion(graph: MixedGraph, query: str) -> Criterion:
     """How separation is read off this graph."""
     if "criterion" not in graph.memo:
-        found = kind_named(graph.kind).criterion
-        if found == "none":
-            raise refusal(graph, query)
+        found = kind_named(for_arrows(graph, query).kind).criterion
         if graph.kind != "ribbonless":
             require_acyclic(graph)
             if found == "m" and (node := head_at_line(graph)) is not None:
@@ -93,8 +98,7 @@ def for_causes(graph: AnyGraph, query: str, lines: bool = False) -> AnyGraph:
 
 
 def require_only(graph: MixedGraph, query: str, kinds: Collection[int]) -> None:
-    if kind_named(graph.kind).criterion == "none":
-        raise refusal(graph, query)
+    for_arrows(graph, query)
     for kind in (DASHED, LINE):
         if kind not in kinds and graph.edge_table.has(kind):
             raise refusal(graph, query, f"it needs a graph without `{MARKS[kind]}` edges")

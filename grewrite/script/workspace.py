@@ -62,11 +62,11 @@ class Workspace:
         return self._graph_of(name.text)
 
     def transform(self, name: Name) -> Transform:
-        wanted = "summary" if name.text == "cud" else name.text
+        wanted = table.ALIASES.get(name.text, name.text)
         if wanted not in self.transforms and wanted not in PUBLIC:
             advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
             advice = "that query is not a single transform" if table.find(wanted, {}) else advice
-            raise GrewriteError(f"there is no transform {code(wanted)}", name.span, advice)
+            raise GrewriteError(f"there is no transform {code(name.text)}", name.span, advice)
         return self.transforms.get(wanted) or PUBLIC[wanted]
 
     def require_knowable(self, names: Iterable[Name]) -> None:

@@ -8,7 +8,18 @@ from grewrite.engine.formula import Formula
 from grewrite.engine.joins.clauses import Key, NewEdge, is_symmetric, views_fed_by
 from grewrite.engine.state import State
 from grewrite.graph.edges import EDGE_KINDS, Edges
-from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Coordinates, Ids, Mask, PairList, Pairs, ids_of, mask_of, ranks
+from grewrite.graph.pairs import (
+    NO_PAIRS,
+    Coordinates,
+    Ids,
+    Mask,
+    PairList,
+    Pairs,
+    ids_of,
+    joined,
+    mask_of,
+    ranks,
+)
 
 _NO_ROWS = np.empty((0, 3), np.int32)
 
@@ -45,8 +56,7 @@ def pairs_in(state: State, key: Key, places: int) -> Coordinates:
         for kind in EDGE_KINDS
         for _, swapped in views_fed_by(kind, [key])
     ]
-    firsts, seconds = zip((NO_IDS, NO_IDS), *parts, strict=True)
-    return np.concatenate(firsts), np.concatenate(seconds)
+    return joined(parts)
 
 
 def store_results(state: State, results: Mapping[Key, Pairs | Ids], into_new_graph: bool) -> None:
