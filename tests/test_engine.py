@@ -128,3 +128,9 @@ def test_a_long_oscillation_names_only_its_own_rules():
         result_of(transform_of(text), [], 7, ring)
     assert "`walk`" in caught.value.message
     assert "`still`" not in caught.value.message
+
+
+def test_a_symmetric_head_feeds_a_wildcard_in_both_directions():
+    transform = transform_of("transform f() { stage { r: i -> k *-> j => i <-> j } }")
+    found = result_of(transform, [], 3, [(0, "->", 1), (1, "->", 2)])[1]
+    assert found == {("->", 0, 1), ("->", 1, 2), ("<->", 0, 2), ("<->", 0, 1)}

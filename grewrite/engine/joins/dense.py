@@ -131,8 +131,12 @@ class DenseStage:
         return _Order(*tables, last_useful, len(looped), outer)
 
     def _fed(self, head: Literal) -> list[Literal]:
+        """The same edge in each wildcard view. A symmetric edge holds both ways round, even where the view does not."""
+        readings = [head.terms, head.terms[::-1]] if is_symmetric(head.key) else [head.terms]
         return [
-            Literal(view, head.terms[:: -1 if swapped else 1]) for view, swapped in views_fed_by(head.key, self._views)
+            Literal(view, terms[::-1] if swapped else terms)
+            for view, swapped in views_fed_by(head.key, self._views)
+            for terms in readings
         ]
 
     def run(self, state: State) -> None:
