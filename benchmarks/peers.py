@@ -117,7 +117,7 @@ def matrix_keys(matrix, rows, columns):
 def graph_keys(graph, kind):
     """Those of one kind of edge; an unordered pair counts both ways."""
     labels = np.array(graph.nodes)
-    first, second = (labels[ends] for ends in graph.edge_table.pairs[kind].coordinates())
+    first, second = (labels[ends] for ends in graph.edge_table.of(kind).coordinates())
     return keys(first, second) if kind == 0 else keys(np.concatenate((first, second)), np.concatenate((second, first)))
 
 

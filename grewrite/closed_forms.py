@@ -12,6 +12,7 @@ the block that it describes. Leading axes are batches, so a stack of DAGs takes 
 From Wermuth and Cox (2000) and Marchetti (2006).
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -108,3 +109,29 @@ def summary(E: ArrayLike, S: ArrayLike, C: ArrayLike) -> Summary:
     return Summary(
         _block(X | W_uK @ Q @ X_KK, u, S), _block(W | W_uK @ Q @ _t(W_uK), u, u), _block(_t(X_KK) @ Q @ X_KK, v, v)
     )
+
+
+class Graph(NamedTuple):
+    nodes: Booleans
+    edges: dict[str, Booleans]  # an edge matrix for each of "->", "<->" and "--" that it may have
+
+
+def _moral_graph(E: Booleans, S: Booleans) -> Graph:
+    return Graph(_with_ancestors(E, S), {"--": moral(E, S)})
+
+
+_GRAPHS: dict[str, Callable[..., Graph]] = {
+    "cov": lambda E, S, C: Graph(S, {"<->": cov(E, S, C)}),
+    "con": lambda E, S, C: Graph(S, {"--": con(E, S, C)}),
+    "reg": lambda E, S, C: Graph(S | C, {"->": reg(E, S, C)}),
+    "blockcon": lambda E, S, C: Graph(S | C, {"->": blockcon(E, S, C)}),
+    "ancestor": lambda E, Q: Graph(np.ones_like(Q), {"->": ancestor(E, Q)}),
+    "moral": _moral_graph,
+    "summary": lambda E, S, C: Graph(S, dict(zip(("->", "<->", "--"), summary(E, S, C), strict=True))),
+}
+NAMES = tuple(_GRAPHS)
+
+
+def graph(name: str, E: ArrayLike, *sets: ArrayLike) -> Graph:
+    """The result of one of the formulas above as a graph."""
+    return _GRAPHS[name](*_booleans(E, *sets))

@@ -23,7 +23,7 @@ from grewrite.cli.repl import COMMANDS
 from grewrite.formats.table import FORMATS
 from grewrite.graph.kinds import KINDS
 from grewrite.graph.mixed import MixedGraph
-from grewrite.script import table
+from grewrite.queries import registry
 from grewrite.script.loading import File
 from grewrite.script.session import Session
 from tests.support.command import ROOT, grewrite
@@ -86,8 +86,8 @@ def page(name):
 
 
 def test_the_reference_has_the_table_of_queries():
-    queries = (table.find(name, {}) for name in table.built_in())
-    rows = "".join("| `{}` | {} |\n".format(*(text.replace("|", r"\|") for text in query[:2])) for query in queries)
+    queries = (registry.find(name, {}) for name in registry.built_in())
+    rows = "".join("| `{}` | {} |\n".format(*(text.replace("|", r"\|") for text in query[1:3])) for query in queries)
     text = page("language.md")
     current = re.sub(r"(?<=\| query \| result \|\n\|---\|---\|\n)(?:\|.*\n)*", lambda _: rows, text)
     if os.environ.get("GREWRITE_UPDATE_DOCS"):

@@ -2,6 +2,7 @@
 
 import copy
 import multiprocessing
+import os
 import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
@@ -196,3 +197,9 @@ def test_loops_are_compiled_only_once_that_would_pay(tmp_path, monkeypatch):
         monkeypatch.setattr(Policy, name, value)
     kernel = Kernel(edges_of_cov)
     assert [kernel.will_compile(steps) for steps in (1e3, 1e6, 1e8)] == [False, False, True]
+
+
+def test_numba_can_be_switched_off():
+    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "GREWRITE_COMPILE": "always"}
+    run = in_process("-e", "a -> b -> c; assert essential == { a -- b -- c }; assert not a _||_ c", env=environment)
+    assert run.status == 0

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from typing import Literal, overload
 
 from grewrite.api.rules import transform_named
+from grewrite.api.sessions import warn
 from grewrite.api.structure import StructureMethods
-from grewrite.base.errors import GrewriteError
+from grewrite.base.errors import GrewriteError, GrewriteWarning
 from grewrite.engine.transform import Transform
 from grewrite.explain import paths
 from grewrite.explain.edges import why_edge
@@ -14,11 +15,11 @@ from grewrite.explain.runs import Trace, trace_of
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Labels
 from grewrite.graph.results import NodeSet
-from grewrite.queries.adjustment import Effect, Instrument
-from grewrite.queries.classes import Classification
-from grewrite.queries.equivalence import Difference, difference
-from grewrite.queries.independences import Independences, independences
-from grewrite.queries.separators import separators
+from grewrite.queries.causal.adjustment import Effect, Instrument
+from grewrite.queries.equivalence.classes import Classification
+from grewrite.queries.equivalence.difference import Difference, difference
+from grewrite.queries.separation.independences import Independences, independences
+from grewrite.queries.separation.separators import separators
 
 
 class AnalysisMethods(StructureMethods):
@@ -61,8 +62,14 @@ class AnalysisMethods(StructureMethods):
         return effect.minimal_sets() if given is None else effect.is_valid(self._ids(given))
 
     def optimal(self, X: Labels | None = None, Y: Labels | None = None) -> NodeSet | None:
-        """The valid adjustment set of least asymptotic variance, or None if no set is valid."""
-        return self._effect("optimal", X, Y).optimal_set()
+        """The valid adjustment set of least asymptotic variance, or None if no set is valid.
+
+        Where there is no effect to estimate, it is None too, and a warning says so.
+        """
+        effect = self._effect("optimal", X, Y)
+        if reason := effect.no_effect:
+            warn(GrewriteWarning(reason))
+        return effect.optimal_set()
 
     def instruments(self, X: Label | None = None, Y: Label | None = None) -> list[Instrument]:
         """Instruments for the total effect of X on Y, each as (node, given)."""

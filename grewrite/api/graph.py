@@ -18,6 +18,7 @@ from grewrite.graph.builder import GraphBuilder, as_triple
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge
 from grewrite.graph.nodes import Label, Labels, Nodes, label_list
+from grewrite.queries.stating import checked
 from grewrite.script.models import Model
 from grewrite.script.rendering import graph_text
 
@@ -84,7 +85,7 @@ class Graph(NumberMethods):
     @classmethod
     def from_networkx(cls, graph: Any) -> Self:
         """A directed graph's edges become arrows and any other's lines, unless an edge has a `mark`."""
-        return networkx_graphs.builder_of(graph).build(cls)
+        return checked(networkx_graphs.builder_of(graph).build(cls), warn)
 
     def to_networkx(self) -> Any:
         """A DiGraph if all edges are arrows, a Graph if none is, and else a MultiDiGraph. Each edge has its `mark`."""

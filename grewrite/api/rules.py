@@ -6,9 +6,10 @@ from grewrite.base.files import FilePath, read_source
 from grewrite.engine.transform import Transform, definitions_in, link
 from grewrite.explain import verify as search
 from grewrite.explain.claims import Agreement, Preservation
-from grewrite.explain.runs import PlanReport, transforms_behind
+from grewrite.explain.runs import PlanReport
+from grewrite.queries import registry
 from grewrite.queries.library import PUBLIC
-from grewrite.script import table
+from grewrite.script import words
 
 
 class Rules(dict[str, Transform]):
@@ -23,7 +24,7 @@ class _UnknownTransform(GrewriteError, KeyError):
 
 
 def _linked(source: Source) -> Rules:
-    rules = Rules(link(definitions_in(source), PUBLIC, table.reserved()))
+    rules = Rules(link(definitions_in(source), PUBLIC, words.KEYWORDS))
     for warning in (warning for transform in rules.values() for warning in transform.warnings):
         warn(warning)
     return rules
@@ -39,13 +40,23 @@ def parse_rules(text: str) -> Rules:
     return _linked(text_source(text))
 
 
+def _built_in(name: str) -> Transform:
+    if name not in PUBLIC:
+        raise _UnknownTransform(f"there is no transform {code(name)}", help=did_you_mean(name, PUBLIC))
+    return PUBLIC[name]
+
+
 def transform_named(transform: Transform | str) -> Transform:
-    return transform if isinstance(transform, Transform) else Rules(PUBLIC)[table.ALIASES.get(transform, transform)]
+    return transform if isinstance(transform, Transform) else _built_in(transform)
 
 
 def plan(transform: Transform | str) -> PlanReport:
     """The operator that each stage gets, and the rules that prevent a walk."""
-    return PlanReport((isinstance(transform, str) and transforms_behind(transform)) or [transform_named(transform)])
+    if isinstance(transform, str):
+        name, _, variant = transform.partition(" ")
+        if (query := registry.find(name, {})) and (behind := query.transforms(variant)):
+            return PlanReport(behind)
+    return PlanReport([transform_named(transform)])
 
 
 def verify(

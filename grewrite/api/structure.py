@@ -9,8 +9,11 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.pairs import Ids, Mask
 from grewrite.graph.results import NodeSet
-from grewrite.queries import chains, graphs, reading, separation, sets
-from grewrite.queries.applying import apply_any
+from grewrite.queries import sets, stating
+from grewrite.queries.applying import apply, induced
+from grewrite.queries.equivalence import members
+from grewrite.queries.induced import chains
+from grewrite.queries.separation import verdicts
 
 
 def _in_order(items: Any) -> Sequence[Any]:
@@ -31,15 +34,15 @@ class StructureMethods(MixedGraph):
         return [self._ids(nodes) for nodes in asked if nodes is not None], None if given is None else self._ids(given)
 
     def _induced(self, query: str, nodes: Labels | None = None, given: Labels | None = None) -> Self:
-        return graphs.induced(self, query, *self._arguments([nodes], given))
+        return induced(self, query, *self._arguments([nodes], given))
 
     def dsep(self, a: Labels, b: Labels, given: Labels | None = None) -> bool:
         """Whether `given` separates `a` from `b`, by the criterion of the graph's kind."""
-        return separation.dsep(self, a, b, given)
+        return verdicts.dsep(self, a, b, given)
 
-    def dsep_many(self, questions: Iterable[separation.Question]) -> Mask:
+    def dsep_many(self, questions: Iterable[verdicts.Question]) -> Mask:
         """`dsep` for each (a, b, given) or (a, b), as an array of bool."""
-        return separation.dsep_many(self, questions)
+        return verdicts.dsep_many(self, questions)
 
     def cov(self, S: Labels | None = None, given: Labels | None = None) -> Self:
         """The covariance graph on S: i <-> j unless they are independent given `given`."""
@@ -93,7 +96,7 @@ class StructureMethods(MixedGraph):
 
     def extend(self) -> Self:
         """One DAG that extends a partly directed graph. Raises `GrewriteError` if none exists."""
-        return graphs.extend(self)
+        return members.extend(self)
 
     def do(self, X: Labels) -> Self:
         """The graph without the edges that have an arrowhead at X."""
@@ -101,7 +104,7 @@ class StructureMethods(MixedGraph):
 
     def complete(self, M: Labels, L: Labels) -> Self:
         """The graph with every V closed whose middle node is a non-collider in M or a collider in L."""
-        return graphs.induced(self, "complete", [self._ids(M), self._ids(L)])
+        return induced(self, "complete", [self._ids(M), self._ids(L)])
 
     def reorder(self, order: Iterable[Label], given: Labels | None = None) -> Self:
         """The DAG that is induced in this order, past first."""
@@ -118,11 +121,11 @@ class StructureMethods(MixedGraph):
                 f"`apply` takes a transform, not {type(transform).__name__}",
                 help='pick one, as in `load_rules(path)["name"]`',
             )
-        return apply_any(self, transform, *self._arguments(sets, given))
+        return apply(self, transform, *self._arguments(sets, given))
 
     def as_kind(self, kind: str) -> Self:
         """The same graph, to be read as "essential", "lwf", "amp", "ribbonless" or another kind."""
-        return reading.as_kind(self, kind)
+        return stating.as_kind(self, kind)
 
     def _relatives(self, function: str, nodes: Labels) -> NodeSet:
         return NodeSet(self.node_table.named(sets.searched(self, function, self._ids(nodes))))

@@ -1,6 +1,6 @@
 """Hot loops, written once: interpreted at first, and compiled by numba when that would pay.
 
-A kernel takes numbers and numpy arrays, allocates nothing, and never indexes from the end.
+A kernel takes numbers, numpy arrays and named tuples of those, allocates nothing, and never indexes from the end.
 Interpreted, it sees each array as a memoryview, whose items are plain ints and far quicker to reach than numpy's.
 """
 
@@ -21,6 +21,7 @@ Buffer = Any  # an array inside a kernel
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
+_NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 _lock = threading.Lock()
 _helpers: list[Callable[..., Any]] = []
 
@@ -28,11 +29,17 @@ _helpers: list[Callable[..., Any]] = []
 class Policy:
     """When to stop interpreting: once it has cost about as much as the alternative."""
 
-    mode = os.environ.get("GREWRITE_COMPILE", "auto")  # or "always", "never"
+    mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
     load_seconds = 0.05  # below the true cost, since a program that asks once tends to ask again
     compile_seconds = 1.5
     spent = 0.0
     numba_ready = False
+
+
+def _for_python(argument: Any) -> Any:
+    if type(argument) is np.ndarray:
+        return argument.data
+    return argument._make(map(_for_python, argument)) if hasattr(argument, "_make") else argument
 
 
 class Kernel:
@@ -47,7 +54,7 @@ class Kernel:
         if self.will_compile(work):
             return (self.compiled or self._compile(arguments))(*arguments)
         start = time.perf_counter()
-        result = self.source(*[a.data if type(a) is np.ndarray else a for a in arguments])
+        result = self.source(*map(_for_python, arguments))
         elapsed = time.perf_counter() - start
         self._spent += elapsed
         Policy.spent += elapsed
@@ -80,6 +87,9 @@ class Kernel:
             if not self.compiled:
                 from grewrite.base import jit
 
+                if jit.is_switched_off():  # by numba's own configuration file
+                    Policy.mode = "never"
+                    return lambda *arguments: self(0, *arguments)
                 Policy.numba_ready = True
                 while _helpers:
                     jit.allow(_helpers.pop())

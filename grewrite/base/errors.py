@@ -61,8 +61,8 @@ class Span(NamedTuple):
         line_end = len(text) if line_end < 0 else line_end
         marked_end = min(self.end, line_end, self.start + _CONTEXT)
         left, right = max(line_start, self.start - _CONTEXT), min(line_end, marked_end + _CONTEXT)
-        before = "..." * (left > line_start) + text[left : self.start]
-        after = text[marked_end:right] + "..." * (right < line_end)
+        before = ("..." if left > line_start else "") + text[left : self.start]
+        after = text[marked_end:right] + ("..." if right < line_end else "")
         before, marked, after = (
             printable(part.replace("\t", " ")) for part in (before, text[self.start : marked_end], after)
         )

@@ -1,4 +1,7 @@
-"""How numba is set up for our loops. Imported only when one is compiled or loaded."""
+"""How numba is set up for our loops. Imported only when one is compiled or loaded.
+
+This builds on numba's internals, so pyproject.toml admits only the versions that the tests have passed with.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -49,6 +52,10 @@ class _Compiler(CompilerBase):  # type: ignore[misc]
 
 # Kernels allocate nothing and never divide by zero, so they need no reference counts and no such checks.
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "pipeline_class": _Compiler}
+
+
+def is_switched_off() -> bool:
+    return bool(numba.config.DISABLE_JIT)
 
 
 def allow(helper: Callable[..., Any]) -> None:

@@ -14,7 +14,7 @@ from grewrite.base.errors import GrewriteError
 from grewrite.base.text import spelled
 from grewrite.formats.table import FORMATS
 from grewrite.graph.kinds import KINDS
-from grewrite.script import table
+from grewrite.script import words
 from grewrite.script.session import Session
 from grewrite.script.workspace import Unknowable
 from grewrite.syntax.machine import token_pattern
@@ -49,7 +49,7 @@ class Completions(Completer):
         typed = line[start:].lstrip('"').casefold()
         offers = (word for word in self._words(line[:start]) if word.lstrip('"').casefold().startswith(typed))
         for word in dict.fromkeys(islice(offers, _MOST_OFFERS)):
-            query = table.find(word, self._session.workspace.transforms)
+            query = self._session.workspace.query(word)
             yield Completion(word, start - len(line), display_meta=query.usage if query else "")
 
     def _words(self, before: str) -> Iterator[str]:
@@ -58,11 +58,11 @@ class Completions(Completer):
             yield from KINDS if re.search(r"\buse\b", before) else FORMATS
         elif re.search(r"\b(?:use|equivalent)\b[^;]*$", before):
             yield from map(spelled, workspace.models)
-        elif re.search(r"\bchain\s+$", before):
-            yield from ("lwf", "amp", "mrg")
+        elif (word := re.search(r"(\w+)\s+$", before)) and (query := workspace.query(word[1])) and query.variants:
+            yield from query.variants
         else:
             if re.search(_BEFORE_A_QUERY, before):
-                yield from (*workspace.transforms, *sorted(table.reserved()), *self._commands * (not before.strip()))
+                yield from (*workspace.transforms, *words.known(), *self._commands * (not before.strip()))
             yield from map(spelled, workspace.sets)
             try:
                 yield from map(spelled, workspace.models[workspace.current].graph(workspace.graph_type, False).nodes)
@@ -75,7 +75,7 @@ class Highlighter(Lexer):
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._keywords = table.reserved() | {word for word in tables("script").literals if word.isalpha()}
+        self._keywords = {*words.known()} | {word for word in tables("script").literals if word.isalpha()}
 
     def lex_document(self, document: Document) -> Callable[[int], StyleAndTextTuples]:
         return lambda number: list(self._fragments(document.lines[number]))
@@ -85,5 +85,5 @@ class Highlighter(Lexer):
             kind = str(match.lastgroup)
             is_keyword = match[kind] in self._keywords or match[kind] in self._session.workspace.transforms
             skipped = line[match.start() : match.start(kind)]
-            yield "class:comment" * ("#" in skipped), skipped
+            yield "class:comment" if "#" in skipped else "", skipped
             yield f"class:{'keyword' if is_keyword else kind.lower()}", match[kind]

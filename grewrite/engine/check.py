@@ -4,6 +4,8 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 
 from grewrite.base.errors import GrewriteError, LimitError, code, did_you_mean, listed
 from grewrite.base.text import counted
+from grewrite.engine.program import EXTEND
+from grewrite.graph.marks import LETTER
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
 
@@ -52,6 +54,8 @@ class _Checker:
         steps = self._definition.steps
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             self._step(step)
+            if isinstance(following, tree.Accepts) and not isinstance(step, tree.Accepts):
+                raise GrewriteError("`accepts` comes before every other step", following.span, "move it to the top")
             if isinstance(step, tree.Return) and following:
                 raise GrewriteError("nothing can follow `return`", following.span, "move this step above it")
 
@@ -59,7 +63,7 @@ class _Checker:
         definition = self._definition
         if len(definition.given) > 1:
             raise GrewriteError("only one set can follow the bar", definition.given[1].name.span)
-        for name, default in (*definition.parameters, *definition.given):
+        for name, default, _ in (*definition.parameters, *definition.given):
             if name.text in self._parameters:
                 raise GrewriteError(f"there are two parameters called {code(name.text)}", name.span)
             if default:
@@ -73,6 +77,8 @@ class _Checker:
 
     def _step(self, step: tree.Step) -> None:
         match step:
+            case tree.Accepts():
+                self._accepts(step)
             case tree.Assignment(name, value):
                 self._set(value)
                 self._lets.append(self._new_set(name))
@@ -94,12 +100,26 @@ class _Checker:
                                 "move this rule to a `once` before it",
                             )
 
-    def _application(self, step: tree.Application) -> None:
-        name = step.name
+    def _accepts(self, step: tree.Accepts) -> None:
+        for side in step.condition:
+            self._set(side)
+        if not step.through or step.through.text == EXTEND:
+            return
+        converter = self._transform(step.through)
+        last = converter.steps[-1:]
+        keeps_its_nodes = not any(isinstance(end, tree.Return) and end.as_set for end in last)
+        if converter.parameters or converter.given or not keeps_its_nodes:
+            advice = f"use `{EXTEND}`, or a transform without parameters that returns a graph on all nodes"
+            raise GrewriteError(f"{code(step.through.text)} cannot convert a graph", step.through.span, advice)
+
+    def _transform(self, name: Name) -> Definition:
         if name.text not in self._others:
             public = [other for other in self._names if not other.startswith("_")]
             raise GrewriteError(f"there is no transform {code(name.text)}", name.span, did_you_mean(name.text, public))
-        applied = self._others[name.text]
+        return self._others[name.text]
+
+    def _application(self, step: tree.Application) -> None:
+        name, applied = step.name, self._transform(step.name)
         wanted = len(applied.parameters) + len(applied.given)
         if len(step.arguments) != wanted:
             raise GrewriteError(
@@ -144,9 +164,9 @@ class _Checker:
         if atom.form == "relation":
             self._relation(atom)
         elif isinstance(atom.subject, str):
-            if "*" in atom.subject:
+            if atom.subject not in LETTER:
                 raise GrewriteError(
-                    f"a head cannot use `{atom.subject}`", atom.span, "say which edge: `->`, `<-`, `<->` or `--`"
+                    f"a head cannot use `{atom.subject}`", atom.span, f"say which edge: {listed(LETTER, 20)}"
                 )
         elif not atom.positive:
             raise GrewriteError("sets only grow, so `drop` cannot remove a node", atom.span, "use a relation")

@@ -30,9 +30,9 @@ def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
                     advice = "`not` sees each round as it starts; to see the finished relation, use a later stage"
                     yield GrewriteWarning(f"{code(atom.subject)} is negated while it still grows", atom.span, advice)
         derived = here | derived
-        if isinstance(step, tree.Return) and step.kind and step.kind.text not in KINDS:
-            near = did_you_mean(step.kind.text, KINDS, 0.8)
-            yield from [GrewriteWarning("this is not a known kind of graph", step.kind.span, near)] if near else []
+        for kind in step.kinds if isinstance(step, tree.Return | tree.Accepts) else ():
+            if kind.text not in KINDS and (near := did_you_mean(kind.text, KINDS, 0.8)):
+                yield GrewriteWarning("this is not a known kind of graph", kind.span, near)
     for name in (name for name in derived if name not in read):
         advice = "a result holds edges only: use the relation in a rule's body, or derive an edge"
         yield GrewriteWarning(f"the relation {code(name)} is derived but never read", derived[name].span, advice)

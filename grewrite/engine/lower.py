@@ -8,8 +8,10 @@ from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, LimitError, Span
 from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
 from grewrite.engine.program import (
-    PATTERNS,
+    Acceptance,
+    Admit,
     Assign,
+    Claim,
     Condition,
     Differ,
     Edge,
@@ -23,6 +25,7 @@ from grewrite.engine.program import (
     Step,
     unique,
 )
+from grewrite.graph.marks import PATTERNS
 from grewrite.syntax import tree
 
 
@@ -32,12 +35,13 @@ class Linked(NamedTuple):
     definition: tree.Definition
     applies: Mapping[str, "Linked"]
     depth: int
+    is_built_in: bool = False
 
 
 def lower(transform: Linked) -> Program:
     definition = transform.definition
     parameters = tuple(unique(p.name.text, 0) for p in (*definition.parameters, *definition.given))
-    lowering = _Lowering(definition.name.span)
+    lowering = _Lowering(definition.name.span, [stored_set(name) for name in parameters[len(definition.parameters) :]])
     result_set = lowering.transform(transform, [stored_set(name) for name in parameters])
     if result_set is None:
         lowering.keep(Keep(lowering.alive))
@@ -51,17 +55,23 @@ class _Scope(NamedTuple):
 
 
 class _Lowering:
-    def __init__(self, span: Span) -> None:
+    def __init__(self, span: Span, given: Sequence[Formula]) -> None:
+        self._recorded = [NOTHING, *given]  # conditioning sets that the caller knows of
         self.steps: list[Step] = []
         self.alive = EVERYTHING  # the nodes of the working graph
         self._numbers = count(1)
         self._growing: set[str] = set()
         self._span, self._size = span, 0
 
-    def transform(self, transform: Linked, arguments: Sequence[Formula]) -> Formula | None:
+    def transform(self, transform: Linked, arguments: Sequence[Formula], query: str | None = None) -> Formula | None:
+        """`query` is the built-in transform that this one is a part of, which a refusal then names."""
         definition = transform.definition
+        query = query or (definition.name.text if transform.is_built_in else None)
         names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
         scope = _Scope(definition.name.text, next(self._numbers), dict(zip(names, arguments, strict=True)))
+        options = [self._acceptance(s, transform, scope) for s in definition.steps if isinstance(s, tree.Accepts)]
+        if options:
+            self.steps.append(Admit(query or scope.owner, options))
         for step in definition.steps:
             self._size += 1 + len(getattr(step, "rules", None) or ())
             limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
@@ -71,7 +81,8 @@ class _Lowering:
                 case tree.Stage():
                     self._stage(step, scope)
                 case tree.Application(name, sets):
-                    found = self.transform(transform.applies[name.text], [self._set(nodes, scope) for nodes in sets])
+                    values = [self._set(nodes, scope) for nodes in sets]
+                    found = self.transform(transform.applies[name.text], values, query)
                     if found is not None and step is not definition.steps[-1]:
                         raise GrewriteError(f"`{name.text}` returns nodes, so no step can follow it", name.span)
                     if found is not None:
@@ -81,15 +92,26 @@ class _Lowering:
                     kept = self._combine(nodes, Formula.__and__, self.alive, step.span)
                     if step.as_set:
                         return kept
-                    self._return(kept, step, scope)
+                    self._return(kept, step, scope, self._claim(kept, step, transform, arguments))
         return None
 
-    def _return(self, kept: Formula, step: tree.Return, scope: _Scope) -> None:
+    def _acceptance(self, step: tree.Accepts, transform: Linked, scope: _Scope) -> Acceptance:
+        through = step.through.text if step.through else None
+        condition = tuple(self._set(side, scope) for side in step.condition)
+        kinds = tuple(kind.text for kind in step.kinds)
+        return Acceptance(kinds, step.causal, through, transform.applies.get(through or ""), condition, step.without)
+
+    def _claim(self, kept: Formula, step: tree.Return, transform: Linked, arguments: Sequence[Formula]) -> Claim | None:
+        given = arguments[-1] if transform.definition.given and arguments[-1] not in self._recorded else None
+        kinds = tuple(kind.text for kind in step.kinds)
+        return Claim(kinds, kept, given, transform.is_built_in) if kinds or given else None
+
+    def _return(self, kept: Formula, step: tree.Return, scope: _Scope, claim: Claim | None) -> None:
         stage = None
         if step.rules is not None:
             rules = tuple(self._rule(rule, scope, scope) for rule in step.rules)
             stage = Stage(f"return of {scope.owner}", rules, True, step.span, len(self.steps))
-        self.keep(Keep(kept, stage))
+        self.keep(Keep(kept, stage, claim))
 
     def keep(self, step: Keep) -> None:
         just_returned = self.steps and isinstance(self.steps[-1], Keep) and step == Keep(self.alive)

@@ -4,12 +4,12 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Assign, Keep, Program, Stage
+from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Stage
 from grewrite.engine.state import State
 from grewrite.engine.walks import shapes
 from grewrite.engine.walks.shapes import Band, Growth, Misfit, Phase, Pick, View
 from grewrite.engine.walks.walk import Walk
-from grewrite.graph.edges import EDGE_KINDS
+from grewrite.graph.marks import STORED
 
 if TYPE_CHECKING:
     from grewrite.engine.walks.spread import Spread
@@ -49,13 +49,19 @@ class Plan(NamedTuple):
     result_nodes: Formula
     search: "Spread | None"  # the whole transform as one spread, if it is that
 
+    @property
+    def lone_walk(self) -> Walk | None:
+        """The whole transform as one walk, if it is that."""
+        work = [operation for operation in self.operations if not isinstance(operation, Admit | Claim)]
+        return work[0] if len(work) == 1 and isinstance(work[0], Walk) else None
+
 
 def make_plan(program: Program, joins_only: bool = False) -> Plan:
     return _Planner(program, joins_only).plan()
 
 
 def _whole(nodes: Formula) -> list[Pick]:
-    return [Pick(Band(nodes, frozenset({kind}), nodes), kind) for kind in EDGE_KINDS]
+    return [Pick(Band(nodes, frozenset({letter}), nodes), letter) for letter in STORED]
 
 
 class _Planner:
@@ -78,9 +84,15 @@ class _Planner:
                 self._phases.append(_copy(step.value, step.name))
             elif isinstance(step, Stage):
                 self._stage(step)
+            elif isinstance(step, Admit):
+                self._flush_view()
+                self._flush_joins()
+                self._operations.append(step)
             else:
                 self._keep(step, last=result is None and number == len(steps))
                 self._alive = step.nodes
+                if step.claim:
+                    self._operations.append(step.claim)
         self._flush_joins()
         if result is None:
             assert isinstance(steps[-1], Keep)
@@ -132,7 +144,7 @@ class _Planner:
 
     def _keep(self, keep: Keep, last: bool) -> None:
         self._only_sets = False
-        nodes, stage = keep
+        nodes, stage, _ = keep
         picks = _whole(nodes) if stage is None else self._shaped(shapes.picks_of, stage)
         fits = picks is not None and len({*self._view.sets(pick.band for pick in picks), *nodes.sets}) <= WIDEST
         if picks is not None and fits and (self._viewed or (stage and not self._joined)):

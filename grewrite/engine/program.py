@@ -3,26 +3,15 @@
 No stored set changes after the stage that makes it, and every name is unique.
 """
 
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from grewrite.base.errors import Span
 from grewrite.engine.formula import Formula
-from grewrite.graph.edges import ARROW, BACK, DASHED, LINE, MARKS, MIRROR
+from grewrite.graph.marks import Letters, mirrored
 
-Letters = frozenset[int]
-PATTERNS: dict[str, Letters] = {
-    **{mark: frozenset({letter}) for letter, mark in enumerate(MARKS)},
-    "*->": frozenset({ARROW, DASHED}),
-    "<-*": frozenset({BACK, DASHED}),
-    "*--": frozenset({BACK, LINE}),
-    "--*": frozenset({ARROW, LINE}),
-    "*-*": frozenset({ARROW, DASHED, LINE, BACK}),
-}
-
-
-def mirrored(letters: Letters) -> Letters:
-    return frozenset(MIRROR[letter] for letter in letters)
+if TYPE_CHECKING:
+    from grewrite.engine.state import State
 
 
 def unique(name: str, number: int) -> str:
@@ -98,14 +87,58 @@ class Stage(NamedTuple):
         return any(not isinstance(e, Member) and not e.positive for rule in self.rules for e in rule.head)
 
 
+EXTEND = "extend"  # the one conversion that is not a transform
+
+
+class Acceptance:
+    """One `accepts` step. The engine only hands it to its host."""
+
+    def __init__(
+        self,
+        kinds: tuple[str, ...],
+        causal: bool = False,
+        through: str | None = None,
+        converter: Any = None,
+        condition: tuple[Formula, ...] = (),
+        without: str | None = None,
+    ) -> None:
+        self.kinds, self.causal, self.condition, self.without = kinds, causal, condition, without
+        self.through, self.converter = through, converter  # a name, and the linked transform if it is one
+
+
+class Admit:
+    """The host must take the working graph by one of the options, and may convert it."""
+
+    def __init__(self, owner: str, options: Sequence[Acceptance]) -> None:
+        self.owner, self.options = owner, options
+
+    def run(self, state: "State") -> None:
+        if state.host:
+            state.host.admit(self, state)
+
+
+class Claim(NamedTuple):
+    """What a `return` says of the working graph, which is now on `nodes`."""
+
+    kinds: tuple[str, ...]
+    nodes: Formula
+    given: Formula | None  # what an applied transform conditioned on
+    is_built_in: bool
+
+    def run(self, state: "State") -> None:
+        if state.host:
+            state.host.claim(self, state)
+
+
 class Keep(NamedTuple):
     """Replace the working graph by its part on `nodes`, or by what the stage's one round derives there."""
 
     nodes: Formula
     stage: Stage | None = None
+    claim: Claim | None = None
 
 
-Step = Assign | Stage | Keep
+Step = Admit | Assign | Stage | Keep
 
 
 class Program(NamedTuple):

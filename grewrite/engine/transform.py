@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping, Sequence
 from functools import cached_property
+from itertools import takewhile
 from typing import Any
 
 from grewrite.base import limits
@@ -9,6 +10,7 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
 from grewrite.engine.check import check, signature
 from grewrite.engine.lower import Linked, lower
 from grewrite.engine.planner import Plan, make_plan
+from grewrite.engine.program import EXTEND, Admit, Assign
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse
 
@@ -21,11 +23,29 @@ class Transform:
         self.definition = linked.definition
         self.name, self.description = self.definition.name.text, self.definition.description
         self.program = lower(linked)
-        self.kind = _kind_returned(linked)
+        self.kinds = _kinds_returned(linked)
+        self.is_built_in = linked.is_built_in
 
     @cached_property
     def plan(self) -> Plan:
         return make_plan(self.program)
+
+    @cached_property
+    def opening(self) -> list[Admit]:
+        """What it accepts, and what the transforms do that it applies before any rule."""
+        leading = takewhile(lambda step: isinstance(step, Admit | Assign), self.program.steps)
+        return [step for step in leading if isinstance(step, Admit)]
+
+    @cached_property
+    def is_vouched_for(self) -> bool:
+        """It is built in, or does nothing to the graph but apply one such transform."""
+        linked = self.linked
+        while not linked.is_built_in:
+            steps = [step for step in linked.definition.steps if not isinstance(step, tree.Assignment)]
+            if len(steps) != 1 or not isinstance(steps[0], tree.Application):
+                return False
+            linked = linked.applies[steps[0].name.text]
+        return True
 
     @property
     def warnings(self) -> list[GrewriteWarning]:
@@ -45,13 +65,13 @@ class Transform:
         return f"<transform {signature(self.definition)}>"
 
 
-def _kind_returned(linked: Linked) -> str | None:
+def _kinds_returned(linked: Linked) -> list[str]:
     match linked.definition.steps[-1:]:
-        case [tree.Return(kind)] if kind:
-            return kind.text
+        case [tree.Return(kinds)]:
+            return [kind.text for kind in kinds]
         case [tree.Application(name)]:
-            return _kind_returned(linked.applies[name.text])
-    return None
+            return _kinds_returned(linked.applies[name.text])
+    return []
 
 
 def definitions_in(source: Source) -> list[tree.Definition]:
@@ -67,7 +87,10 @@ def definitions_in(source: Source) -> list[tree.Definition]:
 
 
 def link(
-    definitions: Sequence[tree.Definition], outer: Mapping[str, Transform], reserved: Collection[str] = ()
+    definitions: Sequence[tree.Definition],
+    outer: Mapping[str, Transform],
+    reserved: Collection[str] = (),
+    built_in: bool = False,
 ) -> dict[str, Transform]:
     """Check definitions that may apply each other, and those of `outer`."""
     own: dict[str, tree.Definition] = {}
@@ -75,7 +98,9 @@ def link(
         name = definition.name
         if name.text in reserved:
             raise GrewriteError(
-                f"{code(name.text)} is built in, and cannot be redefined", name.span, f"call yours `my_{name.text}`"
+                f"{code(name.text)} is a word of the language, so a transform cannot have that name",
+                name.span,
+                f"call yours `my_{name.text}`",
             )
         if name.text in own:
             first = own[name.text].name.span
@@ -93,12 +118,14 @@ def link(
             limits.NESTING.check(len(callers) + 1, "`apply` is nested at least", name.span)
             definition = own[name.text]
             applied = [step.name for step in definition.steps if isinstance(step, tree.Application)]
+            conversions = [step.through for step in definition.steps if isinstance(step, tree.Accepts)]
+            applied += [name for name in conversions if name and name.text != EXTEND]
             known = [other for other in applied if other.text in own or other.text in outer]
             applies = {other.text: resolve(other, [*callers, name.text]).linked for other in known}
             depth = 1 + max((other.depth for other in applies.values()), default=0)
             limits.NESTING.check(depth, "`apply` is nested", definition.name.span)
             check(definition, {n: other.definition for n, other in applies.items()}, [*own, *outer])
-            linked[name.text] = Transform(Linked(definition, applies, depth))
+            linked[name.text] = Transform(Linked(definition, applies, depth, built_in))
         return linked[name.text]
 
     return {name: resolve(definition.name, []) for name, definition in own.items()}

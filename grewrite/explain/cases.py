@@ -10,8 +10,12 @@ import numpy as np
 from grewrite.engine.program import Edge, Relation, Rule, stages_of
 from grewrite.engine.run import run
 from grewrite.engine.transform import Transform
-from grewrite.graph.edges import EDGE_KINDS, Edges
+from grewrite.graph.edges import Edges
+from grewrite.graph.marks import STORED
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask, PairList
+from grewrite.queries.applying import Recipe
 
 
 class Cases(NamedTuple):
@@ -32,16 +36,16 @@ class Cases(NamedTuple):
 
 class Results(NamedTuple):
     nodes: Mask  # [case, node]
-    edges: Mask  # [case, kind, first, second], where an unordered pair has the smaller id first
+    edges: Mask  # [case, letter, first, second], where an unordered pair has the smaller id first
 
 
 def side_by_side(edges: Mask) -> Edges:
-    """One graph that holds every case, from [case, kind, first, second]."""
-    size, pairs = edges.shape[-1], []
-    for kind in range(edges.shape[1]):
-        case, first, second = (axis.astype(np.int32) for axis in edges[:, kind].nonzero())
-        pairs.append(PairList(case * np.int32(size) + first, case * np.int32(size) + second))
-    return Edges(len(edges) * size, *pairs)
+    """One graph that holds every case, from [case, letter, first, second]."""
+    size, pairs = edges.shape[-1], {}
+    for letter in range(edges.shape[1]):
+        case, first, second = (axis.astype(np.int32) for axis in edges[:, letter].nonzero())
+        pairs[letter] = PairList(case * np.int32(size) + first, case * np.int32(size) + second)
+    return Edges(len(edges) * size, pairs)
 
 
 @cache
@@ -105,11 +109,10 @@ def results_of(transform: Transform, cases: Cases) -> Results:
         return Results(*map(np.concatenate, zip(*singly, strict=True)))
     size = cases.size
     masks = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)]
-    kept, edges = run(transform, side_by_side(cases.arrows[:, None]), masks)
-    found = Results(
-        np.zeros((cases.count, size), np.bool_), np.zeros((cases.count, len(EDGE_KINDS), size, size), np.bool_)
-    )
+    model = MixedGraph(Nodes(range(cases.count * size)), side_by_side(cases.arrows[:, None]))
+    kept, edges = run(transform, model.edge_table, masks, Recipe(transform, masks).host(model))
+    found = Results(np.zeros((cases.count, size), np.bool_), np.zeros((cases.count, len(STORED), size, size), np.bool_))
     found.nodes.reshape(-1)[kept] = True
-    for kind, first, second in edges.chunks() if transform.program.result_set is None else ():
-        found.edges[kept[first] // size, kind, kept[first] % size, kept[second] % size] = True
+    for letter, first, second in edges.chunks() if transform.program.result_set is None else ():
+        found.edges[kept[first] // size, letter, kept[first] % size, kept[second] % size] = True
     return found

@@ -1,6 +1,5 @@
 """What `verify` can test of a transform. A claim says which cases break it, and writes one out as a script."""
 
-from collections.abc import Callable
 from itertools import combinations
 from typing import NamedTuple, Protocol
 
@@ -10,14 +9,14 @@ from grewrite import closed_forms
 from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.check import signature
 from grewrite.engine.transform import Transform
-from grewrite.explain.cases import Cases, Results, results_of, side_by_side
+from grewrite.explain.cases import Cases, Results, memberships, results_of, side_by_side
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.edges import ARROW, DASHED, EDGE_KINDS, LINE, MARKS
 from grewrite.graph.kinds import kind_named
+from grewrite.graph.marks import LETTER, SPELLING, STORED, is_symmetric
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask
-from grewrite.queries.separation import separated_many
+from grewrite.queries.separation.verdicts import separated_many
 
 
 class Claim(Protocol):
@@ -42,29 +41,14 @@ def call_text(transform: Transform, case: Cases) -> str:
     return " ".join([transform.name, ", ".join(sets[:asked]), *(f"| {given}" for given in sets[asked:])]).strip()
 
 
-def _ancestral(E: Mask, S: Mask) -> Mask:
-    return closed_forms.moral(E, S).diagonal(axis1=1, axis2=2)
-
-
-# From the edge matrices and the sets: the nodes, and an edge matrix for each kind of edge.
-_CLOSED_FORMS: dict[str, Callable[..., tuple[Mask, dict[int, Mask]]]] = {
-    "cov": lambda E, S, C: (S, {DASHED: closed_forms.cov(E, S, C)}),
-    "con": lambda E, S, C: (S, {LINE: closed_forms.con(E, S, C)}),
-    "reg": lambda E, S, C: (S | C, {ARROW: closed_forms.reg(E, S, C)}),
-    "blockcon": lambda E, S, C: (S | C, {ARROW: closed_forms.blockcon(E, S, C)}),
-    "ancestor": lambda E, Q: (np.ones_like(Q), {ARROW: closed_forms.ancestor(E, Q)}),
-    "moral": lambda E, S: (_ancestral(E, S), {LINE: closed_forms.moral(E, S)}),
-    "summary": lambda E, S, C: (S, dict(enumerate(closed_forms.summary(E, S, C)))),
-}
-
-
 def closed_form_results(name: str, cases: Cases) -> Results:
     identity = np.eye(cases.size, dtype=np.bool_)
-    nodes, matrices = _CLOSED_FORMS[name](cases.arrows.swapaxes(1, 2) | identity, *cases.sets.swapaxes(0, 1))
-    edges = np.zeros((cases.count, len(EDGE_KINDS), cases.size, cases.size), np.bool_)
-    for kind, matrix in matrices.items():
-        edges[:, kind] = matrix.swapaxes(1, 2) & ~identity if kind == ARROW else np.triu(matrix, 1)
-    return Results(nodes, edges)
+    found = closed_forms.graph(name, cases.arrows.swapaxes(1, 2) | identity, *cases.sets.swapaxes(0, 1))
+    edges = np.zeros((cases.count, len(STORED), cases.size, cases.size), np.bool_)
+    for spelling, matrix in found.edges.items():
+        letter = LETTER[spelling]
+        edges[:, letter] = np.triu(matrix, 1) if is_symmetric(letter) else matrix.swapaxes(1, 2) & ~identity
+    return Results(found.nodes, edges)
 
 
 class Agreement:
@@ -78,8 +62,8 @@ class Agreement:
                 help="give your transform the same parameters",
             )
         self.transform, self._standard = transform, standard
-        self._closed = standard.name in _CLOSED_FORMS
-        self.text = f"agrees with {'the closed form of ' * self._closed}{code(standard.name)}"
+        self._closed = standard.is_built_in and standard.name in closed_forms.NAMES
+        self.text = f"agrees with {'the closed form of ' if self._closed else ''}{code(standard.name)}"
 
     def _both(self, cases: Cases) -> tuple[Results, Results]:
         name = self._standard.name
@@ -95,7 +79,7 @@ class Agreement:
         for (mine, theirs), verb in zip((both, both[::-1]), ("wrongly has", "lacks"), strict=True):
             parts = [f"the node {node_name(node)}" for node in (mine.nodes & ~theirs.nodes)[0].nonzero()[0]]
             edges = np.argwhere((mine.edges & ~theirs.edges)[0])
-            parts += [f"{node_name(a)} {MARKS[kind]} {node_name(b)}" for kind, a, b in edges]
+            parts += [f"{node_name(a)} {SPELLING[letter]} {node_name(b)}" for letter, a, b in edges]
             lines += [f"# {self.transform.name} {verb} {', '.join(parts)}"] if parts else []
         return [*lines, f"assert {call_text(self.transform, case)} == {call_text(self._standard, case)}"]
 
@@ -107,6 +91,7 @@ class _Verdicts(NamedTuple):
     kept: Mask
     in_model: Mask
     in_result: Mask
+    lost: Mask  # [case, node]
 
 
 class Preservation:
@@ -116,10 +101,27 @@ class Preservation:
 
     def __init__(self, transform: Transform) -> None:
         self.transform = transform
-        criterion = kind_named(transform.kind or "mixed").criterion
+        kind = next(iter(transform.kinds), "derived")
+        criterion = kind_named(kind).criterion
         if criterion == "none" or transform.program.result_set is not None:
             raise GrewriteError(f"separation cannot be read from what {code(transform.name)} returns")
-        self._reading = "ribbonless" if criterion == "m" else transform.kind  # m-separation, with no checks
+        self._reading = "ribbonless" if criterion == "m" else kind  # m-separation, with no checks
+        self._kept_alone: Mask | None = None
+        if len(transform.definition.parameters) > 1:
+            choices = memberships(transform)
+            lone_nodes = Cases(np.zeros((len(choices), 1, 1), np.bool_), choices[:, :, None])
+            self._kept_alone = choices[results_of(transform, lone_nodes).nodes[:, 0]]
+            if not len(self._kept_alone):
+                raise GrewriteError(f"{code(transform.name)} returns no nodes, so there is nothing to preserve")
+
+    def _asked(self, cases: Cases) -> Mask:
+        """Those of the one set, or all. With several sets, those that would be kept if they stood alone."""
+        definition = self.transform.definition
+        if self._kept_alone is not None:
+            asked = (cases.sets[:, None] == self._kept_alone[:, :, None]).all(axis=2).any(axis=1)
+        else:
+            asked = cases.sets[:, : len(definition.parameters)].all(axis=1)
+        return asked & ~cases.sets[:, -1] if definition.given else asked
 
     def _statements(self, size: int) -> tuple[np.ndarray, Mask]:
         pairs = np.array(list(combinations(range(size), 2)), np.int32).reshape(-1, 2)
@@ -131,7 +133,8 @@ class Preservation:
     def _verdicts(self, cases: Cases) -> _Verdicts:
         definition, size, found = self.transform.definition, cases.size, results_of(self.transform, cases)
         conditioned = cases.sets[:, -1] if definition.given else np.zeros_like(found.nodes)
-        asked = found.nodes & ~conditioned & (cases.sets[:, 0] if len(definition.parameters) == 1 else True)
+        wanted = self._asked(cases)
+        asked = wanted & found.nodes
         ends, given = self._statements(size)
         weights = 1 << np.arange(size)
         used = given @ weights | weights[ends].sum(axis=1)
@@ -153,22 +156,30 @@ class Preservation:
             kept,
             separated(cases.arrows[:, None], None, given),
             separated(found.edges, self._reading, kept),
+            wanted & ~found.nodes,
         )
 
     def broken(self, cases: Cases) -> Mask:
         verdicts = self._verdicts(cases)
-        return np.bincount(verdicts.case[verdicts.in_model != verdicts.in_result], minlength=cases.count) > 0
+        differing = np.bincount(verdicts.case[verdicts.in_model != verdicts.in_result], minlength=cases.count)
+        return (differing > 0) | verdicts.lost.any(axis=1)
 
     def script(self, case: Cases) -> list[str]:
         verdicts = self._verdicts(case)
+        if verdicts.lost.any():
+            expected = _braced(verdicts.lost[0] | results_of(self.transform, case).nodes[0])
+            return [
+                f"let result = {call_text(self.transform, case)}",
+                "use result",
+                f"assert show all == {expected}    # fails: the result lacks {_braced(verdicts.lost[0])}",
+            ]
         at = int((verdicts.in_model != verdicts.in_result).argmax())
         question = (
             f"assert {'' if verdicts.in_model[at] else 'not '}dsep {', '.join(map(node_name, verdicts.ends[at]))}"
         )
-        kind = kind_named(self.transform.kind or "mixed")
         return [
             f"{question} | {_braced(verdicts.given[at])}",
             f"let result = {call_text(self.transform, case)}",
-            "use result as ribbonless" if kind.criterion == "m" else "use result",
+            "use result as ribbonless" if self._reading == "ribbonless" else "use result",
             f"{question} | {_braced(verdicts.kept[at])}    # fails",
         ]

@@ -56,6 +56,9 @@ class Explanation(Report):
             yield "open path: " + " ".join(str(part) if n % 2 else spelled(part) for n, part in enumerate(self.path))
         yield from (f"  {reason}" for reason in self.reasons)
 
+    def reasons_for_verdict(self) -> list[str]:
+        return [line.strip() for line in self.lines() if line != self.headline]
+
     def data(self) -> dict[str, Any]:
         data: dict[str, Any] = {"value": self.value, "reasons": list(self.reasons)}
         if self.path:

@@ -1,24 +1,27 @@
 """Why two sets are connected or separated, and why a set is or is not valid for adjustment."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from grewrite.base.text import spelled
 from grewrite.engine.proofs.facts import edge_fact
-from grewrite.engine.proofs.prover import Prover
+from grewrite.engine.proofs.prover import proof_of
 from grewrite.engine.walks.probe import APART, request
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.proof import Proof
-from grewrite.graph.edges import ARROW, BACK, DASHED, MARKS
+from grewrite.graph.marks import ARROW, DASHED, SPELLING, has_head_far, has_head_near
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids, mask_of
 from grewrite.graph.results import Independence, names_text
-from grewrite.queries import reading, separation, sets
-from grewrite.queries.adjustment import Effect
+from grewrite.queries import reading, sets
+from grewrite.queries.applying import Recipe
+from grewrite.queries.causal.adjustment import Effect
 from grewrite.queries.library import builtin
-from grewrite.queries.separators import for_separators
+from grewrite.queries.separation import verdicts
+from grewrite.queries.separation.separators import for_separators
 
 
 def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) -> tuple[list[Label], list[str]]:
@@ -35,7 +38,7 @@ def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) 
         path.append(labels[node])
         if leaves == len(letters):
             return path, reasons
-        if arrived_by_head and letters[leaves] in (BACK, DASHED):
+        if arrived_by_head and has_head_near(letters[leaves]):
             turn = at
             while nodes[turn] not in conditioned and letters[turn] == ARROW:
                 turn += 1
@@ -43,13 +46,13 @@ def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) 
             reason = "it is conditioned on" if turn == at else f"its descendant is conditioned on: {descent}"
             reason = reason if nodes[turn] in conditioned else f"it leads to a full line: {descent}"
             reasons.append(f"the collider {spelled(labels[node])} is open because {reason}")
-        path.append(MARKS[letters[leaves]])
-        at, arrived_by_head = leaves + 1, letters[leaves] in (ARROW, DASHED)
+        path.append(SPELLING[letters[leaves]])
+        at, arrived_by_head = leaves + 1, has_head_far(letters[leaves])
 
 
 def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[Label], str]:
     """A minimal part of the given nodes that still separates, and what it does."""
-    needs_none = not len(given) or separation.prober(graph, "why").ask(request(a, b, NO_IDS)) == APART
+    needs_none = not len(given) or verdicts.prober(graph, "why").ask(request(a, b, NO_IDS)) == APART
     found = NO_IDS if needs_none else sets.searched(for_separators(graph, "why"), "_blockers", a, b, given)
     labels = graph.node_table.named(found)
     if not labels:
@@ -61,7 +64,7 @@ def blockers(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> tuple[Sequence[La
 
 
 def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
-    prober, given = separation.prober(graph, "why"), sets.conditioning_set(graph, given)
+    prober, given = verdicts.prober(graph, "why"), sets.conditioning_set(graph, given)
     named = graph.node_table.named
     statement = Independence(named(a), named(b), named(given))
     walk = prober.shortest_walk(request(a, b, given))
@@ -77,7 +80,7 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
     def prove() -> Proof:
         masks = [mask_of(nodes, len(graph.node_table)) for nodes in (np.concatenate((a, b)), given)]
         fact = edge_fact(walk[0][0], DASHED, walk[0][-1])
-        return Proof(Prover(builtin("cov"), readable.edge_table, masks).prove(fact), graph.nodes)
+        return Proof(proof_of(builtin("cov"), partial(Recipe(builtin("cov"), masks).start, graph), fact), graph.nodes)
 
     return Explanation(False, lambda: f"false: the model does not imply {statement}", reasons, path=path, prove=prove)
 
@@ -99,7 +102,7 @@ def why_adjust(effect: Effect, given: Ids) -> Explanation:
             where = f"descends from {names_text(above)}, which " + (
                 "is an outcome" if above[0] in named(effect.y) else where
             )
-        role = "selected, and " * (named(node)[0] in graph.details.selected)
+        role = "selected, and " if named(node)[0] in graph.details.selected else ""
         reasons.append(f"{names_text(named(node))} is {role}forbidden: it {where}")
     path = None
     if not reasons:

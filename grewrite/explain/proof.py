@@ -28,7 +28,7 @@ class Proof(Report):
 
     @property
     def rule(self) -> str:
-        return self.derivation.rule.name if self.derivation.rule else MODEL
+        return self.derivation.rule.name if self.derivation.rule else self.derivation.conversion or MODEL
 
     @property
     def premises(self) -> list["Proof"]:
@@ -51,9 +51,9 @@ class Proof(Report):
         waiting = [(self, 0)]
         while waiting:
             proof, depth = waiting.pop()
-            margin = "  " * min(depth, _DEEPEST_INDENT) + f"[{depth}] " * (depth > _DEEPEST_INDENT)
+            margin = "  " * depth if depth <= _DEEPEST_INDENT else "  " * _DEEPEST_INDENT + f"[{depth}] "
             if not proof.derivation.rule:
-                reason = "in the model"
+                reason = "in the model" if proof.rule == MODEL else f"by {printable(proof.rule)}"
             elif proof.derivation in shown:
                 reason = "as above"
             else:

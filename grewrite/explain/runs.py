@@ -9,13 +9,10 @@ from grewrite.engine.planner import Choice
 from grewrite.engine.proofs import rounds
 from grewrite.engine.transform import Transform
 from grewrite.explain.wording import fact_text
-from grewrite.graph.kinds import CHAINS
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
 from grewrite.graph.results import Report
 from grewrite.queries.applying import Recipe, recipe
-from grewrite.queries.graphs import accepted
-from grewrite.queries.library import PUBLIC, builtin
 
 
 class Trace(Report):
@@ -37,7 +34,7 @@ class Trace(Report):
                 "never_fired": [rule.name for rule in idle],
                 "changed_nothing": [rule.name for rule in redundant],
             }
-            for stage, changes, idle, redundant in rounds.record(recipe.transform, graph.edge_table, recipe.sets)
+            for stage, changes, idle, redundant in rounds.record(recipe.transform, recipe.start(graph))
         ]
 
     def lines(self) -> Iterator[str]:
@@ -60,26 +57,7 @@ class Trace(Report):
 
 
 def trace_of(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> Trace:
-    if transform.name in PUBLIC:
-        graph = accepted(graph, transform.name, asked)
     return Trace(graph, recipe(graph, transform, asked, given)[0])
-
-
-_BEHIND = {
-    **{f"chain {kind}": names for kind, names in CHAINS.items()},
-    "dsep": ("cov",),
-    "reorder": ("_regressors",),
-    "separators": ("_separator",),
-    "independences": ("_separator",),
-    "adjust": ("_causal", "_confounding", "_separator"),
-    "instruments": ("_causal", "_backdoor", "_separator"),
-    "optimal": ("_causal", "_backdoor", "_boundary"),
-}
-
-
-def transforms_behind(query: str) -> list[Transform]:
-    """For a query that is not itself a transform."""
-    return list(map(builtin, _BEHIND.get(query, ())))
 
 
 _OPERATORS = {

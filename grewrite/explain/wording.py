@@ -8,14 +8,14 @@ from grewrite.engine.formula import Formula
 from grewrite.engine.program import Condition, Member, as_written
 from grewrite.engine.proofs.facts import Fact
 from grewrite.engine.proofs.history import Binding
-from grewrite.graph.edges import MARKS
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.nodes import Label
 
 
 def fact_text(fact: Fact, labels: Sequence[Label]) -> str:
     names = [spelled(labels[node]) for node in fact.nodes]
     if isinstance(fact.key, int):
-        return f"{names[0]} {MARKS[fact.key]} {names[1]}"
+        return f"{names[0]} {SPELLING[fact.key]} {names[1]}"
     if isinstance(fact.key, Formula):
         return f"{names[0]} in {printable(as_written(fact.key.sets[0]))}"
     return f"{printable(as_written(str(fact.key)))}({', '.join(names)})"

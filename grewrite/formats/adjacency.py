@@ -9,13 +9,13 @@ from numpy.typing import NDArray
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.edges import ARROW, MARKS
+from grewrite.graph.marks import ARROW, DASHED, LINE, is_symmetric
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 
 # What an arrow, a dashed edge and a line each add to an entry. In both, opposite arrows also mean a line.
-CODINGS = {"ggm": (1, 100, 10), "marchetti": (1, 2, 1)}
+CODINGS = {"ggm": {ARROW: 1, DASHED: 100, LINE: 10}, "marchetti": {ARROW: 1, DASHED: 2, LINE: 1}}
 _GGM_CODES = (0, 1, 10, 11, 100, 101, 110, 111)
 
 
@@ -29,10 +29,10 @@ def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
     size = len(graph.node_table)
     limits.MEMORY.check(4 * size * size, f"a matrix of {size:,} nodes would take")
     values = np.zeros((size, size), np.uint8)
-    for kind, first, second in graph.edge_table.chunks():
-        values[first, second] += CODINGS[coding][kind]
-        if kind != ARROW:
-            values[second, first] += CODINGS[coding][kind]
+    for letter, first, second in graph.edge_table.chunks():
+        values[first, second] += CODINGS[coding][letter]
+        if is_symmetric(letter):
+            values[second, first] += CODINGS[coding][letter]
     if not _decoded(values, graph.nodes).build_edges().same_as(graph.edge_table):
         raise GrewriteError(f"the {coding} coding cannot tell apart the edges that join one pair of this graph")
     return Matrix(graph.nodes, graph.nodes, values, f"adjacency matrix ({coding} coding; rows are causes)")
@@ -67,14 +67,14 @@ def _decoded(values: NDArray[Any], labels: Sequence[Label]) -> GraphBuilder:
     refuse(rows == columns, "and a node has no edge to itself", diagonal)
     marchetti = bool(np.isin(entry, (2, 3)).any()) and not np.isin(entry, _GGM_CODES[2:]).any()
     refuse(~np.isin(entry, range(4) if marchetti else _GGM_CODES), "which is not a code for an edge", numbers)
-    unit = CODINGS["marchetti" if marchetti else "ggm"][1]
+    unit = CODINGS["marchetti" if marchetti else "ggm"][DASHED]
     dashed, line, arrow = _parts(entry, unit)
     dashed_back, line_back, arrow_back = _parts(opposite, unit)
     unmatched = (dashed != dashed_back) | (line != line_back)
     refuse(unmatched, "but the opposite entry does not match", f"{numbers}; circle marks cannot be represented")
     builder = GraphBuilder()
     builder.nodes(labels)
-    for mark, chosen in zip(MARKS, (arrow & ~arrow_back, dashed, line | arrow & arrow_back), strict=False):
+    for mark, chosen in (("->", arrow & ~arrow_back), ("<->", dashed), ("--", line | arrow & arrow_back)):
         builder.edges(mark, rows[chosen], columns[chosen])
     return builder
 

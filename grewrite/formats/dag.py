@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from grewrite.base.text import quoted, spelled
-from grewrite.formats.listing import edge_lines
-from grewrite.graph.edges import ARROW
+from grewrite.formats.listing import edge_lines, spelled_in
+from grewrite.graph.marks import ARROW
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import names_text
 
@@ -13,8 +13,8 @@ def _in_formula(name: str) -> str:
     return quoted(name) if name.isdigit() else name
 
 
-def _numbered(a: str, kind: int, b: str, value: float) -> str:
-    return f"{_in_formula(b)} {'~' if kind == ARROW else '~~'} {value!r}*{_in_formula(a)}\n"
+def _numbered(a: str, letter: int, b: str, value: float) -> str:
+    return f"{_in_formula(b)} {'~' if letter == ARROW else '~~'} {value!r}*{_in_formula(a)}\n"
 
 
 def write(graph: MixedGraph) -> Iterator[str]:
@@ -22,12 +22,14 @@ def write(graph: MixedGraph) -> Iterator[str]:
     if graph.given:
         yield f"# given {names_text(graph.given)}\n"
     yield "".join(f"{_in_formula(name)} ~ 1\n" for name in names)  # keeps their order, and those without edges
-    yield from edge_lines(graph, names, ["{} -> {}\n", "{} <-> {}\n", "{} -- {}\n"], _numbered)
+    yield from edge_lines(graph, names, spelled_in("{} ~ {}\n"), _numbered)
     for label, value in details.variances.items():
         yield f"{_in_formula(spelled(label))} ~~ {value!r}*{_in_formula(spelled(label))}\n"
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
     for label, (x, y) in details.positions.items():
         yield f"position {spelled(label)} = {x!r}, {y!r}\n"
-    if details.kind:
+    if details.source:
+        yield f"kind {spelled(graph.kind)} from {spelled(details.source)}\n"
+    elif details.kind:
         yield f"kind {spelled(details.kind)}\n"

@@ -6,11 +6,11 @@ from collections.abc import Iterator
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import quoted
 from grewrite.formats.declarations import declare, notes_on
-from grewrite.formats.listing import edge_lines, roles_by_node
+from grewrite.formats.listing import edge_lines, roles_by_node, spelled_in
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.edges import EDGE_KINDS, MARKS
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.marks import SPELLING
+from grewrite.graph.mixed import MixedGraph, stated_kind
 from grewrite.syntax.dagitty import closing_brace, parse_dagitty
 
 # At the start of a line, after another graph, or after the quote of R's dagitty('dag { ... }').
@@ -56,8 +56,8 @@ def write(graph: MixedGraph) -> Iterator[str]:
     details, names, roles = graph.details, list(map(_name, graph.nodes)), roles_by_node(graph)
     header = "pdag" if details.kind == "essential" else _KINDS.get(graph.kind, "dag")
     yield f"{header} {{\n"
-    if details.kind and details.kind != header:
-        yield f"kind={quoted(details.kind)}\n"
+    if (kind := stated_kind(graph)) and kind != header:
+        yield f"kind={quoted(kind)}\n"
     for label, name in zip(graph.nodes, names, strict=True):
         attributes = [*roles.get(label, ())]
         if label in details.positions:  # dagitty reads no exponents here
@@ -65,9 +65,11 @@ def write(graph: MixedGraph) -> Iterator[str]:
         if label in details.variances:
             attributes.append(f'eps="{details.variances[label]!r}"')
         yield f"{name} [{','.join(attributes)}]\n" if attributes else f"{name}\n"
-    patterns = [f"{{}} {MARKS[kind]} {{}}\n" for kind in EDGE_KINDS]
     yield from edge_lines(
-        graph, names, patterns, lambda a, kind, b, value: f'{a} {MARKS[kind]} {b} [beta="{value!r}"]\n'
+        graph,
+        names,
+        spelled_in("{} ~ {}\n"),
+        lambda a, letter, b, value: f'{a} {SPELLING[letter]} {b} [beta="{value!r}"]\n',
     )
     yield "}\n"
 

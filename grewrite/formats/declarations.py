@@ -5,7 +5,6 @@ from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Span, listed
 from grewrite.graph.builder import CycleError, GraphBuilder
-from grewrite.graph.kinds import UNSTATED
 from grewrite.syntax.tree import Declaration
 
 
@@ -23,8 +22,8 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
             builder.position(*position)
     except GrewriteError as error:
         raise error.at(declaration.span) from None
-    if declaration.kind and declaration.kind not in UNSTATED:
-        builder.kind = declaration.kind
+    if declaration.kind:
+        builder.state_kind(declaration.kind)
 
 
 def notes_on(declaration: Declaration) -> list[GrewriteWarning]:

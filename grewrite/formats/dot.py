@@ -14,7 +14,6 @@ from grewrite.base.text import unquoted
 from grewrite.formats.style import POINTS
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.kinds import UNSTATED
 from grewrite.graph.mixed import ROLES
 from grewrite.syntax import plain
 
@@ -84,8 +83,7 @@ class _Reader:
     def loaded(self) -> Loaded:
         direction = "forward" if self._graph["type"].lower() == "digraph" else "none"
         self._statements(self._graph, {"node": {}, "edge": {"dir": direction}, "graph": self._settings})
-        if self._settings.get("kind", "dag") not in UNSTATED:
-            self._builder.kind = self._settings["kind"]
+        self._builder.state_kind(self._settings.get("kind") or "dag")
         return Loaded(self._builder, _text(self._graph["name"]) or None)
 
     def _statements(self, graph: Mapping[str, Any], defaults: dict[str, dict[str, str]]) -> list[str]:

@@ -7,8 +7,8 @@ from grewrite.base.errors import missing_extra
 from grewrite.base.text import printable, quoted
 from grewrite.formats.listing import roles_by_node
 from grewrite.formats.style import INDUCED_COLOUR, POINTS, Positions, blocks_of, marked_edges, spread_positions
-from grewrite.graph.edges import ARROW
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.marks import ARROW
+from grewrite.graph.mixed import MixedGraph, stated_kind
 
 _EDGE_STYLES = {"->": {}, "<->": {"dir": "both", "style": "dashed"}, "--": {"dir": "none"}}
 _ROLE_STYLES = {
@@ -33,8 +33,8 @@ def _dot(graph: MixedGraph, names: list[str], positions: Positions) -> Iterator[
     details, roles, given = graph.details, roles_by_node(graph), set(graph.given)
     settings = {"rankdir": "LR", "fontname": "Helvetica", "fontsize": "12", "splines": "true", "newrank": "true"}
     settings |= {"nodesep": "0.55", "ranksep": "0.7", "mindist": "1.3", "pad": "0.1"}
-    if details.kind:
-        settings["kind"] = details.kind
+    if kind := stated_kind(graph):
+        settings["kind"] = kind
     if given:
         settings["label"] = _label("given " + ", ".join(map(str, graph.given)))
     yield f"digraph {{\n  graph{_attributes(settings)}\n"

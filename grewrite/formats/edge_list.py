@@ -11,6 +11,7 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, code
 from grewrite.formats.delimited import Sheet
 from grewrite.formats.listing import edge_lines, isolated
 from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.marks import ARROW, DASHED, LINE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import factorised
 
@@ -20,7 +21,11 @@ _TITLES = {
     "type": "type edgetype edge kind mark arrow interaction e",
     "coefficient": "coefficient coef beta weight estimate",
 }
-_WORDS = ("directed", "bidirected", "undirected")  # a cell that began with a dash would be a formula
+_WORDS = {
+    ARROW: "directed",
+    DASHED: "bidirected",
+    LINE: "undirected",
+}  # a cell that began with a dash would be a formula
 _MARKS = {
     **dict.fromkeys(("", "->", "-->", "directed", "arrow"), "->"),
     **dict.fromkeys(("<-", "<--"), "<-"),
@@ -102,15 +107,19 @@ def _not_a_type(text: str) -> GrewriteError:
 
 
 def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
-    extra = ["coefficient"] * bool(graph.details.coefficients)
+    extra = ["coefficient"] if graph.details.coefficients else []
     names = list(map(cell_for, graph.nodes))
 
     def row(*cells: str) -> str:
         return separator.join([*cells, "", "", ""][: 3 + len(extra)]) + "\n"
 
     yield row("from", "to", "type", *extra)
-    patterns = [row("{}", "{}", word) for word in _WORDS]
-    yield from edge_lines(graph, names, patterns, lambda a, kind, b, value: row(a, b, _WORDS[kind], repr(value)))
+    yield from edge_lines(
+        graph,
+        names,
+        lambda letter: row("{}", "{}", _WORDS[letter]),
+        lambda a, letter, b, value: row(a, b, _WORDS[letter], repr(value)),
+    )
     yield "".join(row(names[node]) for node in isolated(graph))
 
 

@@ -4,32 +4,37 @@ from collections.abc import Callable, Iterator, Sequence
 
 import numpy as np
 
-from grewrite.graph.edges import MARKS
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
+
+
+def spelled_in(pattern: str) -> Callable[[int], str]:
+    """For `edge_lines`: the pattern with a letter's spelling in place of its `~`."""
+    return lambda letter: pattern.replace("~", SPELLING[letter])
 
 
 def edge_lines(
     graph: MixedGraph,
     names: Sequence[str],
-    patterns: Sequence[str],
+    pattern: Callable[[int], str],
     numbered: Callable[[str, int, str, float], str] | None = None,
 ) -> Iterator[str]:
-    """Many edges to a piece. Each kind has a pattern such as "{} -> {}\\n".
+    """Many edges to a piece. Each letter has a pattern such as "{} -> {}\\n".
 
-    `numbered(a, kind, b, coefficient)` writes the edges that have a coefficient.
+    `numbered(a, letter, b, coefficient)` writes the edges that have a coefficient.
     """
     coefficients = graph.details.coefficients if numbered else {}
     table = np.array(names, object)
     pieces: dict[int, tuple[np.ndarray, np.ndarray]] = {}
-    for kind, first, second in graph.edge_table.chunks():
-        if kind not in pieces:
-            before, between, after = patterns[kind].split("{}")
-            pieces[kind] = before + table + between, table + after
-        parts = np.stack((pieces[kind][0][first], pieces[kind][1][second]), axis=1)
+    for letter, first, second in graph.edge_table.chunks():
+        if letter not in pieces:
+            before, between, after = pattern(letter).split("{}")
+            pieces[letter] = before + table + between, table + after
+        parts = np.stack((pieces[letter][0][first], pieces[letter][1][second]), axis=1)
         for row, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)) if coefficients else ():
-            if numbered and (value := coefficients.get((graph.nodes[a], MARKS[kind], graph.nodes[b]))):
-                parts[row] = numbered(names[a], kind, names[b], value), ""
+            if numbered and (value := coefficients.get((graph.nodes[a], SPELLING[letter], graph.nodes[b]))):
+                parts[row] = numbered(names[a], letter, names[b], value), ""
         yield "".join(parts.reshape(-1).tolist())
 
 

@@ -28,7 +28,8 @@ def write_mermaid(graph: MixedGraph) -> Iterator[str]:
     induced = []
     for number, ((a, mark, b), is_induced) in enumerate(marked_edges(graph)):
         yield f"  n{index[a]} {_MERMAID_EDGES[mark]} n{index[b]}\n"
-        induced += [str(number)] * is_induced
+        if is_induced:
+            induced.append(str(number))
     if induced:
         yield f"  linkStyle {','.join(induced)} stroke:{INDUCED_COLOUR}\n"
     for label in graph.details.latent:
@@ -55,6 +56,6 @@ def write_tikz(graph: MixedGraph) -> Iterator[str]:
         # Bent, so that an edge misses the nodes between its ends, and a second edge of the same pair.
         far = not stored and max(abs(x - x_end), abs(y - y_end)) > 1.2
         bend = "[bend left=30]" if mark == "<->" else "[bend right=20]" if far or (mark == "--" and blocks) else ""
-        style = _TIKZ_EDGES[mark] + ", red!70!black, thick" * induced
+        style = _TIKZ_EDGES[mark] + (", red!70!black, thick" if induced else "")
         yield f"  \\draw[{style}] (n{index[a]}) to{bend} (n{index[b]});\n"
     yield "\\end{tikzpicture}\n"

@@ -5,16 +5,15 @@ from typing import Any
 from grewrite.base.errors import GrewriteError
 from grewrite.formats.listing import roles_by_node
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.edges import EDGE_KINDS
-from grewrite.graph.kinds import UNSTATED
-from grewrite.graph.mixed import ROLES, MixedGraph
+from grewrite.graph.marks import is_symmetric
+from grewrite.graph.mixed import ROLES, MixedGraph, stated_kind
 
 
 def builder_of(graph: Any) -> GraphBuilder:
     if not hasattr(graph, "is_directed"):
         raise GrewriteError(f"expected a networkx graph, not {type(graph).__name__}")
     builder, default = GraphBuilder(), "->" if graph.is_directed() else "--"
-    builder.kind = None if graph.graph.get("kind", "dag") in UNSTATED else graph.graph["kind"]
+    builder.state_kind(str(graph.graph.get("kind", "dag")))
     builder.given = tuple(graph.graph.get("given", ()))
     builder.nodes(list(graph))
     for label, attributes in graph.nodes(data=True):
@@ -34,9 +33,13 @@ def converted(graph: MixedGraph) -> Any:
         import networkx
     except ImportError:
         raise GrewriteError("networkx is not installed", help="run `pip install networkx`") from None
-    arrows, dashed, lines = map(graph.edge_table.has, EDGE_KINDS)
-    one_sort = networkx.Graph if dashed or lines else networkx.DiGraph
-    result = (networkx.MultiDiGraph if arrows + dashed + lines > 1 else one_sort)(kind=graph.kind, given=graph.given)
+    if graph.has_only_arrows:
+        sort = networkx.DiGraph
+    elif len(graph.edge_table.letters) == 1 and is_symmetric(graph.edge_table.letters[0]):
+        sort = networkx.Graph
+    else:
+        sort = networkx.MultiDiGraph
+    result = sort(kind=stated_kind(graph) or graph.kind, given=graph.given)
     details, roles = graph.details, roles_by_node(graph)
     result.add_nodes_from((label, dict.fromkeys(roles.get(label, ()), True)) for label in graph.nodes)
     networkx.set_node_attributes(result, details.positions, "pos")

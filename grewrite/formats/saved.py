@@ -7,11 +7,9 @@ from types import GeneratorType
 from typing import Any
 
 from grewrite.base.errors import GrewriteError, Source, code
-from grewrite.formats.listing import edge_lines
+from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.edges import EDGE_KINDS, MARKS
-from grewrite.graph.kinds import UNSTATED
 from grewrite.graph.mixed import ROLES, MixedGraph
 
 VERSION = 1
@@ -66,9 +64,9 @@ def _streamed(items: Iterator[Any]) -> Iterator[str]:
 
 def graph_data(graph: MixedGraph) -> dict[str, Any]:
     details, names = graph.details, list(map(str, graph.nodes))
-    patterns = [f'[{{}}, "{MARKS[kind]}", {{}}], ' for kind in EDGE_KINDS]
-    pieces = edge_lines(graph, list(map(json.encoder.encode_basestring_ascii, names)), patterns)
+    pieces = edge_lines(graph, list(map(json.encoder.encode_basestring_ascii, names)), spelled_in('[{}, "~", {}], '))
     optional = {
+        "from": details.source,
         "blocks": [list(map(str, block)) for block in details.blocks],
         **{role: list(map(str, labels)) for role, labels in graph.roles.items()},
         "coefficients": [[str(a), mark, str(b), value] for (a, mark, b), value in details.coefficients.items()],
@@ -86,7 +84,8 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
 
 
 def write(graph: MixedGraph) -> Iterator[str]:
-    yield from encoded({"version": VERSION, **graph_data(graph)})
+    lost = {} if graph.details.has_numbers else {"numbers": False}
+    yield from encoded({"version": VERSION, **graph_data(graph), **lost})
     yield "\n"
 
 
@@ -116,6 +115,8 @@ _NAME, _NUMBER = (str, int), (int, float)
 _SHAPES: dict[str, tuple[Any, str]] = {
     "version": (int, "1"),
     "kind": (str, '"dag"'),
+    "numbers": (bool, "false"),
+    "from": (str, '"mag"'),
     **dict.fromkeys(("nodes", "given", *ROLES), ([_NAME], '["X", "Y"]')),
     "edges": ([[_NAME, str, _NAME]], '[["X", "->", "Y"]]'),
     "blocks": ([[_NAME]], '[["X"], ["Y"]]'),
@@ -148,7 +149,8 @@ def _builder(data: dict[str, Any]) -> GraphBuilder:
         if key in data and not _fits([data[key]], shape):
             raise GrewriteError(f'"{key}" has the wrong form', help=f"it should look like {example}")
     builder = GraphBuilder()
-    builder.kind = None if data.get("kind", "dag") in UNSTATED else data["kind"]
+    builder.state_kind(data.get("kind", "dag"))
+    builder.source, builder.has_numbers = data.get("from"), data.get("numbers", True)
     builder.nodes(list(map(str, data.get("nodes", ()))))
     builder.edge_list([(str(a), mark, str(b)) for a, mark, b in data["edges"]])
     builder.given = tuple(map(str, data.get("given", ())))

@@ -108,7 +108,9 @@ def _matrix(sheet: Sheet, number: int, header: list[str], transposed: bool, weig
     named_rows = left and sorted(row_names) == sorted(names)
     # Under nothing but names, a stray word among numbers is a bad entry.
     is_text = [values[cell] for cell in body[0]].count(None) > (0 if left else size // 3)
-    if is_text and any(corner) if named_rows else is_text or (size < 3 and any(corner)):
+    could_be_edge_list = size < 3 and any(corner)
+    is_something_else = (is_text and any(corner)) if named_rows else (is_text or could_be_edge_list)
+    if is_something_else:
         return None
     limits.MEMORY.check(8 * size * size, f"a matrix of {size:,} nodes would take")
     has_words = None in values.values()

@@ -4,7 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from grewrite.graph.edges import ARROW, BACK
+from grewrite.graph.kinds import kind_named
+from grewrite.graph.marks import ARROW, BACK
 from grewrite.graph.mixed import Edge, MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.order import topological_order
@@ -15,7 +16,7 @@ Positions = dict[Label, tuple[float, float]]
 
 
 def blocks_of(graph: MixedGraph) -> Sequence[Sequence[Label]]:
-    if graph.kind in ("regression", "blockcon"):
+    if kind_named(graph.kind).criterion == "none":  # only the arrows from what is given mean anything
         given = set(graph.given)
         sides = ([label for label in graph.nodes if (label in given) == side] for side in (True, False))
         return list(filter(None, sides))

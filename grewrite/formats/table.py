@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.kinds import kind_named
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, stated_kind
 
 
 class Loaded(NamedTuple):
@@ -79,7 +79,9 @@ def losses(value: object, format: str) -> list[GrewriteWarning]:
     if not isinstance(value, MixedGraph) or format not in ("csv", "tsv", "ggm", "marchetti"):
         return []
     lost = [f"which nodes are {role}" for role in ("latent", "selected") if role in value.roles]
-    lost += [f"that this is of kind `{value.kind}`"] * (kind_named(value.kind).criterion != "m")
+    kind = kind_named(value.kind)
+    if kind.criterion != "m":
+        lost.append(f"that this is of kind `{stated_kind(value)}`")
     advice = "JSON, .dag, dagitty and DOT files keep that"
     return [GrewriteWarning(f"a table does not record {', or '.join(lost)}", help=advice)] if lost else []
 

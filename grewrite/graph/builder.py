@@ -2,6 +2,7 @@
 
 import math
 from array import array
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import chain, count, pairwise
 from numbers import Real
@@ -12,15 +13,15 @@ import numpy as np
 
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.text import clipped, spelled
-from grewrite.graph.edges import ARROW, BACK, EDGE_KINDS, LINE, MARKS, Edges, distinct_pairs
-from grewrite.graph.kinds import KINDS, check_kind
-from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph
+from grewrite.graph.edges import Edges, distinct_pairs
+from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
+from grewrite.graph.marks import ARROW, DASHED, LETTER, MIRROR, SPELLING, STORED, as_stored, letter_of
+from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph, stated_kind
 from grewrite.graph.nodes import Label, Nodes, factorised
 from grewrite.graph.order import directed_cycle
 from grewrite.graph.pairs import Ids, as_ids
 
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
-_LETTER = {mark: letter for letter, mark in enumerate(MARKS)}
 
 
 class CycleError(GrewriteError):
@@ -44,12 +45,18 @@ def cycle_error(cycle: Sequence[Label]) -> CycleError:
     return error
 
 
+def _no_ends() -> "tuple[array[int], array[int]]":
+    return array("i"), array("i")
+
+
 class GraphBuilder:
     """Methods raise errors without a place; the reader that knows it adds it with `error.at(span)`."""
 
     def __init__(self) -> None:
         self.index: dict[Label, int] = {}
         self.kind: str | None = None
+        self.source: str | None = None
+        self.has_numbers = True
         self.given: tuple[Label, ...] = ()
         self.blocks: tuple[tuple[Label, ...], ...] = ()
         self.roles: dict[str, dict[Label, None]] = {role: {} for role in ROLES}
@@ -57,13 +64,19 @@ class GraphBuilder:
         self.coefficients: dict[Edge, float] = {}  # a zero says that there is no such edge
         self.variances: dict[Label, float] = {}
         self.concentrations: dict[Edge, float] = {}
-        self._ends = [(array("i"), array("i")) for _ in EDGE_KINDS]
+        self._ends: dict[int, tuple[array[int], array[int]]] = defaultdict(_no_ends)
 
     @classmethod
     def of(cls, graph: MixedGraph) -> Self:
         builder = cls()
         builder.include(graph)
         return builder
+
+    def state_kind(self, stated: str) -> None:
+        """As a file has it: "mag", or "admg from mag". A kind that the edges tell is left to them."""
+        kind, _, source = stated.partition(" from ")
+        self.kind = self.kind if kind in UNSTATED else kind
+        self.source = source or self.source
 
     def node(self, label: Label) -> int:
         return self.index.setdefault(label, len(self.index))
@@ -79,29 +92,28 @@ class GraphBuilder:
         return positions
 
     def edge(self, a: Label, mark: str, b: Label, coefficient: float | None = None) -> None:
-        """Add `a mark b`, where the mark is one of ->, <-, <-> and --."""
-        letter = letter_of(mark)
-        first, second = self.node(a), self.node(b)
-        if letter == BACK or (letter != ARROW and first > second):
-            a, b, first, second = b, a, second, first
-        kind = ARROW if letter == BACK else letter
+        """Add `a mark b`, where the mark is spelled as in a script."""
+        read_as = letter_of(mark)
+        start, end = self.node(a), self.node(b)
+        first, letter, second = as_stored(start, read_as, end)
         if first == second:
-            raise _loop_error(a, kind)
+            raise _loop_error(a, letter)
         if coefficient is not None:
-            if kind == LINE:
-                raise GrewriteError(f"the full line `{edge_text((a, '--', b))}` cannot have a coefficient")
-            edge = (a, MARKS[kind], b)
+            edge = (a, SPELLING[letter], b) if first == start else (b, SPELLING[letter], a)
+            if letter not in (ARROW, DASHED):
+                raise GrewriteError(f"`{edge_text(edge)}` cannot have a coefficient: only `->` and `<->` can")
             _set_once(self.coefficients, edge, coefficient, f"`{edge_text(edge)}`")
         if coefficient != 0:
-            self._ends[kind][0].append(first)
-            self._ends[kind][1].append(second)
+            self._ends[letter][0].append(first)
+            self._ends[letter][1].append(second)
 
     def edges(self, mark: str, firsts: Ids, seconds: Ids) -> None:
         """Add many edges at once, between ids from `nodes`."""
         letter = letter_of(mark)
-        kind, firsts, seconds = (ARROW, seconds, firsts) if letter == BACK else (letter, firsts, seconds)
-        self._ends[kind][0].frombytes(firsts.tobytes())
-        self._ends[kind][1].frombytes(seconds.tobytes())
+        if letter not in STORED:
+            letter, firsts, seconds = MIRROR[letter], seconds, firsts
+        self._ends[letter][0].frombytes(firsts.tobytes())
+        self._ends[letter][1].frombytes(seconds.tobytes())
 
     def edge_list(self, edges: Sequence[Sequence[Any]]) -> None:
         """Add many (a, mark, b) at once; a pair is an arrow."""
@@ -136,10 +148,11 @@ class GraphBuilder:
         """Add all that a graph holds. Its kind carries over only into an empty model."""
         details = graph.details
         if not self.index:
-            self.kind, self.given, self.blocks = details.kind, details.given, details.blocks
+            self.state_kind(stated_kind(graph) or graph.kind)
+            self.given, self.blocks, self.has_numbers = details.given, details.blocks, details.has_numbers
         new_id = self.nodes(graph.nodes)
-        for kind, pairs in enumerate(graph.edge_table.pairs):
-            self.edges(MARKS[kind], *(new_id[ends] for ends in pairs.coordinates()))
+        for letter in graph.edge_table.letters:
+            self.edges(SPELLING[letter], *(new_id[ends] for ends in graph.edge_table.of(letter).coordinates()))
         for edge, coefficient in details.coefficients.items():
             self.edge(*edge, coefficient)
         for role, labels in graph.roles.items():
@@ -159,6 +172,7 @@ class GraphBuilder:
         roles = {role: tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES}
         details = Details(
             self.kind,
+            self.source,
             self.given,
             self.blocks,
             **roles,
@@ -166,6 +180,7 @@ class GraphBuilder:
             coefficients=FrozenDict({edge: value for edge, value in self.coefficients.items() if value}),
             variances=FrozenDict(self.variances),
             concentrations=FrozenDict(self.concentrations),
+            has_numbers=self.has_numbers or bool(self.coefficients or self.variances),
         )
         nodes.index = dict(self.index)
         _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
@@ -173,22 +188,25 @@ class GraphBuilder:
 
     def build_edges(self) -> Edges:
         """Unchecked."""
-        ends = ([np.array(ids, np.int32) for ids in both] for both in self._ends)
-        return Edges(len(self.index), *(distinct_pairs(kind, *both) for kind, both in enumerate(ends)))
+        pairs = {
+            letter: distinct_pairs(letter, np.array(firsts, np.int32), np.array(seconds, np.int32))
+            for letter, (firsts, seconds) in self._ends.items()
+        }
+        return Edges(len(self.index), pairs)
 
     def _checked_edges(self, nodes: Nodes) -> Edges:
         edges = self.build_edges()
-        for kind, (first, second) in enumerate(pairs.coordinates() for pairs in edges.pairs):
+        for letter in edges.letters:
+            first, second = edges.of(letter).coordinates()
             if len(loops := first[first == second]):
-                raise _loop_error(nodes.labels[loops[0]], kind)
+                raise _loop_error(nodes.labels[loops[0]], letter)
         if self.kind:
-            check_kind(self.kind, edges)
-        # Conditioning can close a cycle in a ribbonless graph, and a user's transform can do anything.
-        may_cycle = self.kind and (self.kind == "ribbonless" or self.kind not in KINDS)
+            require_letters(self.kind, edges)
+        may_cycle = self.kind and kind_named(self.kind).cycles
         if not may_cycle and (cycle := directed_cycle(edges)):
             raise cycle_error([nodes.labels[node] for node in cycle])
         for (a, mark, b), value in self.coefficients.items():
-            if value == 0 and self.index[b] in edges.adjacency.along(self.index[a], _LETTER[mark]):
+            if value == 0 and self.index[b] in edges.adjacency.along(self.index[a], LETTER[mark]):
                 raise GrewriteError(f"`{edge_text((a, mark, b))}` is stated both as an edge and as zero")
         return edges
 
@@ -200,16 +218,10 @@ def as_triple(edge: Any) -> Edge:
     return edge[0], edge[1] if len(edge) == 3 else "->", edge[-1]
 
 
-def letter_of(mark: str) -> int:
-    if not isinstance(mark, str) or mark not in _LETTER:
-        raise GrewriteError(f"{code(mark)} is not a kind of edge", help="use `->`, `<-`, `<->` or `--`")
-    return _LETTER[mark]
-
-
-def _loop_error(label: Label, kind: int) -> GrewriteError:
-    if kind == ARROW:
+def _loop_error(label: Label, letter: int) -> GrewriteError:
+    if letter == ARROW:
         return cycle_error([label])
-    return GrewriteError(f"`{edge_text((label, MARKS[kind], label))}` joins a node to itself")
+    return GrewriteError(f"`{edge_text((label, SPELLING[letter], label))}` joins a node to itself")
 
 
 _Key = TypeVar("_Key")

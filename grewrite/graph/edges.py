@@ -1,97 +1,126 @@
-"""The three kinds of edge between numbered nodes, and their index."""
+"""The edges between numbered nodes, and their index."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from grewrite.graph.pairs import NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
+from grewrite.graph.marks import MIRROR, STORED, is_symmetric
+from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
 
-# A letter is an edge as it reads from one of its ends. The first three are also the kinds of edge.
-ARROW, DASHED, LINE, BACK = LETTERS = range(4)
-MARKS = ("->", "<->", "--", "<-")
-MIRROR = (BACK, DASHED, LINE, ARROW)
-EDGE_KINDS = (ARROW, DASHED, LINE)
+
+class Neighbours(NamedTuple):
+    """An index as the loops see it. A node has `stride` slots, one for each letter that the graph has.
+
+    Its neighbours in a slot are nodes[offsets[at] : offsets[at + 1]], where at = stride * node + slot.
+    """
+
+    offsets: Ids
+    nodes: Ids
+    stride: int
 
 
 class Adjacency:
-    """The neighbours of `node` along `letter`: neighbours[offsets[4 * node + letter] : offsets[... + 1]]."""
+    """Each node's neighbours, letter by letter."""
 
     def __init__(self, edges: "Edges") -> None:
-        slots, partners = [], []
-        for kind, pairs in enumerate(edges.pairs):
-            first, second = pairs.coordinates()
-            slots += [4 * first + np.int32(kind), 4 * second + np.int32(MIRROR[kind])]
+        self.size = edges.size
+        self.letters = tuple(sorted({*edges.letters, *(MIRROR[letter] for letter in edges.letters)}))
+        self.stride = len(self.letters)
+        slots, partners = [NO_IDS], [NO_IDS]
+        for letter in edges.letters:
+            first, second = edges.of(letter).coordinates()
+            slots += [self._slots(first, letter), self._slots(second, MIRROR[letter])]
             partners += [second, first]
         slot, self.neighbours = sorted_distinct(np.concatenate(slots), np.concatenate(partners))
-        self.size = edges.size
-        self.offsets = np.zeros(4 * edges.size + 1, np.int32)
-        np.bincount(slot, minlength=4 * edges.size).cumsum(out=self.offsets[1:])
-        self.letters = frozenset(
-            letter for kind in EDGE_KINDS if len(slots[2 * kind]) for letter in (kind, MIRROR[kind])
-        )
+        self.offsets = np.zeros(self.stride * self.size + 1, np.int32)
+        np.bincount(slot, minlength=self.stride * self.size).cumsum(out=self.offsets[1:])
+        self.arrays = Neighbours(self.offsets, self.neighbours, self.stride)
         self.work = self.size + len(self.neighbours)
         # Clean working memory that searches borrow, so that a small search costs nothing of size n.
         self.spare: dict[object, list[Any]] = {}
         self.sweep_order: tuple[Ids, Ids] | None = None  # see `graph.order.sweep_order`
 
+    def _slots(self, nodes: Ids, letter: int) -> Ids:
+        return self.stride * nodes + self.letters.index(letter)
+
+    def slot_of(self, letter: int) -> int:
+        """Or -1, if the graph has no such edge."""
+        return self.letters.index(letter) if letter in self.letters else -1
+
     def around(self, node: int) -> Ids:
-        return self.neighbours[self.offsets[4 * node] : self.offsets[4 * node + 4]]
+        return self.neighbours[self.offsets[self.stride * node] : self.offsets[self.stride * (node + 1)]]
 
     def along(self, node: int, letter: int) -> Ids:
-        slot = 4 * node + letter
-        return self.neighbours[self.offsets[slot] : self.offsets[slot + 1]]
+        if letter not in self.letters:
+            return NO_IDS
+        at = self.stride * node + self.letters.index(letter)
+        return self.neighbours[self.offsets[at] : self.offsets[at + 1]]
 
 
 class Edges:
-    """Arrows (tail, head), dashed edges and full lines on the nodes 0 to size - 1."""
+    """The pairs of each stored letter, on the nodes 0 to size - 1. A letter without edges may be left out."""
 
-    def __init__(self, size: int, arrows: Pairs = NO_PAIRS, dashed: Pairs = NO_PAIRS, lines: Pairs = NO_PAIRS) -> None:
-        self.size = size
-        self.pairs = (arrows, dashed, lines)
+    def __init__(self, size: int, pairs: Mapping[int, Pairs]) -> None:
+        self.size, self._pairs = size, pairs
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Edges, (self.size, *self.pairs)
+        return Edges, (self.size, self._pairs)
 
     @cached_property
     def adjacency(self) -> Adjacency:
         return Adjacency(self)
 
+    @cached_property
+    def letters(self) -> tuple[int, ...]:
+        """The stored letters that have edges."""
+        return tuple(sorted(letter for letter, pairs in self._pairs.items() if pairs.count))
+
     @property
     def count(self) -> int:
-        return sum(pairs.count for pairs in self.pairs)
+        return sum(pairs.count for pairs in self._pairs.values())
 
-    def has(self, kind: int) -> bool:
-        return self.pairs[kind].count > 0
+    def of(self, letter: int) -> Pairs:
+        return self._pairs.get(letter, NO_PAIRS)
+
+    def has(self, letter: int) -> bool:
+        return letter in self.letters
 
     def chunks(self) -> Iterator[tuple[int, Ids, Ids]]:
-        """(kind, first ends, second ends): arrows, then dashed edges, then lines, each sorted."""
-        for kind, pairs in enumerate(self.pairs):
-            for first, second in pairs.chunks():
+        """(letter, first ends, second ends), letter by letter, each sorted."""
+        for letter in self.letters:
+            for first, second in self.of(letter).chunks():
                 if len(first):
-                    yield kind, first, second
+                    yield letter, first, second
+
+    def replaced(self, pairs: Mapping[int, Pairs]) -> "Edges":
+        """With other edges for those letters."""
+        return Edges(self.size, {**self._pairs, **pairs})
 
     def restricted(self, keep: Mask, renumber: bool = True) -> "Edges":
         """The edges within `keep`, without loops."""
         within = None if keep.all() else keep
         new_id = ranks(keep) if renumber and within is not None else None
-        kept = (pairs.restricted(within, new_id) if pairs.count else NO_PAIRS for pairs in self.pairs)
-        return Edges(self.size if new_id is None else int(np.count_nonzero(keep)), *kept)
+        size = self.size if new_id is None else int(np.count_nonzero(keep))
+        return Edges(size, {letter: self.of(letter).restricted(within, new_id) for letter in self.letters})
 
     def renumbered(self, new_id: Ids, size: int) -> "Edges":
-        ends = (pairs.coordinates() for pairs in self.pairs)
-        return Edges(size, *(distinct_pairs(kind, new_id[a], new_id[b]) for kind, (a, b) in enumerate(ends)))
+        ends = {letter: self.of(letter).coordinates() for letter in self.letters}
+        return Edges(size, {letter: distinct_pairs(letter, new_id[a], new_id[b]) for letter, (a, b) in ends.items()})
 
     def same_as(self, other: "Edges") -> bool:
-        return all(
-            np.array_equal(sorted_distinct(*mine.coordinates()), sorted_distinct(*theirs.coordinates()))
-            for mine, theirs in zip(self.pairs, other.pairs, strict=True)
-        )
+        return self is other or (self.count == other.count and self.is_part_of(other))
+
+    def is_part_of(self, other: "Edges") -> bool:
+        if any(self.of(letter).count > other.of(letter).count for letter in self.letters):
+            return False
+        return all(np.isin(self.of(x).keys(), other.of(x).keys(), assume_unique=True).all() for x in self.letters)
 
 
-def distinct_pairs(kind: int, first: Ids, second: Ids) -> PairList:
-    """Edges of one kind from ends in any order, with repeats."""
-    if kind != ARROW:
+def distinct_pairs(letter: int, first: Ids, second: Ids) -> PairList:
+    """The edges of one stored letter, from ends in any order and with repeats."""
+    assert letter in STORED
+    if is_symmetric(letter):
         first, second = np.minimum(first, second), np.maximum(first, second)
     return PairList(*sorted_distinct(first, second))

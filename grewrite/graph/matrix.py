@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base.cells import cell_for, table_lines
+from grewrite.base.errors import listed
 from grewrite.base.text import display_width, latex_text, spelled
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.results import Report
@@ -29,12 +30,21 @@ class Matrix(Report):
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, Matrix):
             return NotImplemented
-        if set(self.rows) != set(other.rows) or set(self.columns) != set(other.columns):
-            return False
+        return self.difference(other) is None
+
+    def difference(self, other: "Matrix") -> str | None:
+        """In words: the labels that only one has, or the first entry that differs by more than round-off."""
+        if odd := (set(self.rows) ^ set(other.rows)) | (set(self.columns) ^ set(other.columns)):
+            return f"only one of the matrices has a row or a column for {listed(sorted(odd, key=str))}"
         theirs = other.values[np.ix_(other._rows.ids(self.rows), other._columns.ids(self.columns))]
-        if "f" in (self.values.dtype.kind, theirs.dtype.kind) and object not in (self.values.dtype, theirs.dtype):
-            return bool(np.allclose(self.values, theirs, rtol=1e-9, atol=0))
-        return bool(np.array_equal(self.values, theirs))
+        sorts = {self.values.dtype.kind, theirs.dtype.kind}
+        is_inexact = "f" in sorts and "O" not in sorts
+        same = np.isclose(self.values, theirs, rtol=1e-9, atol=0) if is_inexact else self.values == theirs
+        for row, column in np.argwhere(~same)[:1]:
+            cell = f"{spelled(self.rows[row])}, {spelled(self.columns[column])}"
+            left, right = self.values[row, column], theirs[row, column]
+            return f"the matrices differ: at {cell}, the left has {left} and the right {right}"
+        return None
 
     def __repr__(self) -> str:
         return f"<{self.title or 'matrix'}: {len(self.rows)} x {len(self.columns)}>"

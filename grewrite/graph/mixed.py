@@ -1,6 +1,6 @@
 """An immutable graph with arrows, dashed edges and full lines, and what is attached to it."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, NoReturn, Self, TypeVar
@@ -10,8 +10,9 @@ from numpy.typing import NDArray
 
 from grewrite.base import limits
 from grewrite.base.text import counted
-from grewrite.graph.edges import ARROW, DASHED, LINE, MARKS, Edges
-from grewrite.graph.kinds import kind_named
+from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import kind_by_edges, kind_named
+from grewrite.graph.marks import ARROW, SPELLING
 from grewrite.graph.nodes import Label, Nodes
 
 Edge = tuple[Label, str, Label]
@@ -36,6 +37,7 @@ class Details(NamedTuple):
     """Everything about a graph beyond its nodes and edges."""
 
     kind: str | None = None  # None if nobody has said how to read the graph
+    source: str | None = None  # the kind of graph that it was made from, if its arrows are therefore no causes
     given: tuple[Label, ...] = ()  # conditioned on; only `reg` and `blockcon` keep these as nodes
     blocks: tuple[tuple[Label, ...], ...] = ()  # of a chain or regression graph, past first
     latent: tuple[Label, ...] = ()
@@ -46,6 +48,7 @@ class Details(NamedTuple):
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
     concentrations: Mapping[Edge, float] = FrozenDict()  # of full lines, as fitted; (a, "--", a) is the diagonal
+    has_numbers: bool = True  # false for a result without edges that lost its variances, so that none is assumed
 
 
 class Origin(NamedTuple):
@@ -60,13 +63,31 @@ class MixedGraph:
 
     node_table: Nodes
     edge_table: Edges
-    details: Details
     origin: Origin | None
 
     def __init__(
-        self, nodes: Nodes, edges: Edges, details: Details | None = None, origin: Origin | None = None
+        self,
+        nodes: Nodes,
+        edges: Edges,
+        details: Details | Callable[[], Details] | None = None,
+        origin: Origin | None = None,
     ) -> None:
-        vars(self).update(node_table=nodes, edge_table=edges, details=details or Details(), origin=origin)
+        """`details` may be a function, which is called when they are first wanted."""
+        if origin and origin.model.origin:  # or a long line of results would hold on to every one
+            origin = origin._replace(model=origin.model._without_origin())
+        vars(self).update(node_table=nodes, edge_table=edges, origin=origin)
+        vars(self)["_find_details" if callable(details) else "details"] = details or Details()
+
+    def _without_origin(self) -> Self:
+        twin = type(self)(self.node_table, self.edge_table, self.details)
+        vars(twin)["memo"] = self.memo
+        return twin
+
+    @cached_property
+    def details(self) -> Details:
+        found = vars(self)["_find_details"]()
+        vars(self)["_find_details"] = lambda: found  # lets go of what finding them took
+        return found
 
     def __setattr__(self, name: str, value: object) -> NoReturn:
         raise AttributeError("a graph cannot be changed")
@@ -95,14 +116,12 @@ class MixedGraph:
 
     @property
     def has_only_arrows(self) -> bool:
-        return not (self.edge_table.has(DASHED) or self.edge_table.has(LINE))
+        return self.edge_table.letters in ((), (ARROW,))
 
-    @property
+    @cached_property
     def kind(self) -> str:
         """How the graph is read: "dag", "covariance", "essential" and so on."""
-        if self.details.kind:
-            return self.details.kind
-        return "mixed" if self.edge_table.has(LINE) else "admg" if self.edge_table.has(DASHED) else "dag"
+        return self.details.kind or kind_by_edges(self.edge_table)
 
     @property
     def model(self) -> "MixedGraph":
@@ -122,17 +141,17 @@ class MixedGraph:
     def edges(self) -> Iterator[Edge]:
         """Triples such as ("X", "->", "Y"): arrows, then `<->`, then `--`, each in the order of the nodes."""
         named = self.node_table.named
-        for kind, first, second in self.edge_table.chunks():
-            yield from zip(named(first), repeat(MARKS[kind]), named(second))
+        for letter, first, second in self.edge_table.chunks():
+            yield from zip(named(first), repeat(SPELLING[letter]), named(second))
 
     def edge_matrix(self) -> NDArray[np.uint8]:
         """E[i, j] is 1 if i = j, or j -> i, or a dashed edge or a line joins them."""
         size = len(self.node_table)
         limits.MEMORY.check(size * size, f"a matrix of {size:,} nodes would take")
         matrix = np.eye(size, dtype=np.uint8)
-        for kind, first, second in self.edge_table.chunks():
+        for letter, first, second in self.edge_table.chunks():
             matrix[second, first] = 1
-            if kind != ARROW:
+            if letter != ARROW:
                 matrix[first, second] = 1
         return matrix
 
@@ -154,3 +173,8 @@ class MixedGraph:
     def __repr__(self) -> str:
         sizes = f"{counted(len(self.node_table), 'node')}, {counted(self.edge_count, 'edge')}"
         return f"<{kind_named(self.kind).title}: {sizes}>"
+
+
+def stated_kind(graph: MixedGraph) -> str | None:
+    """What a file must say, if the edges do not: "mag", or "admg from mag"."""
+    return f"{graph.kind} from {graph.details.source}" if graph.details.source else graph.details.kind

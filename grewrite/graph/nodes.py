@@ -17,14 +17,24 @@ Labels = Label | Iterable[Label]
 """One node or several. A string is one node, never its letters."""
 
 
+TRUTH_VALUES = {bool, np.bool_}  # equal to 0 and 1, so a lookup would take them for those nodes
+
+
+def mask_error() -> GrewriteError:
+    advice = "pass the nodes themselves, as in `[node for node, chosen in zip(graph.nodes, mask) if chosen]`"
+    return GrewriteError("a node is a string or an integer, not True or False", help=advice)
+
+
 def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
-    if isinstance(labels, list | tuple):
-        return labels
     if labels is None:
         return ()
     if isinstance(labels, np.ndarray):
-        return labels.reshape(-1).tolist()
-    return list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+        labels = labels.reshape(-1).tolist()
+    elif not isinstance(labels, list | tuple):
+        labels = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+    if labels and type(labels[0]) in TRUTH_VALUES:
+        raise mask_error()
+    return labels
 
 
 def factorised(values: Sequence[_Value]) -> tuple[list[_Value], Ids]:
@@ -62,6 +72,8 @@ class Nodes:
         return np.fromiter(self.labels, object, len(self))
 
     def id(self, label: Label) -> int:
+        if type(label) in TRUTH_VALUES:
+            raise mask_error()
         try:
             return self.index[label]
         except (KeyError, TypeError):
@@ -98,7 +110,8 @@ class _Subset(Nodes):
     """A result's nodes, whose labels are gathered only if someone asks."""
 
     def __init__(self, whole: Nodes, ids: Ids) -> None:
-        self._whole, self._ids = whole, ids
+        self._whole: Nodes = whole._whole if isinstance(whole, _Subset) else whole
+        self._ids: Ids = whole._ids[ids] if isinstance(whole, _Subset) else ids
 
     def __len__(self) -> int:
         return len(self._ids)

@@ -3,22 +3,24 @@
 import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel
-from grewrite.graph.edges import ARROW, BACK, Adjacency, Edges
+from grewrite.graph.edges import Adjacency, Edges, Neighbours
+from grewrite.graph.marks import ARROW, BACK, MIRROR
 from grewrite.graph.pairs import Ids, ids_of, mask_of
 
 
 @Kernel
-def _peel_sources(offsets: Buffer, neighbours: Buffer, along: int, waiting: Buffer, order: Buffer) -> int:
-    against = ARROW + BACK - along
+def _peel_sources(graph: Neighbours, onward: int, backward: int, waiting: Buffer, order: Buffer) -> int:
+    """`onward` and `backward` are the slots of the arrows that leave a node, and of those that enter it."""
+    offsets, neighbours, stride = graph
     placed = 0
     for node in range(len(order)):
-        waiting[node] = offsets[4 * node + against + 1] - offsets[4 * node + against]
+        waiting[node] = offsets[stride * node + backward + 1] - offsets[stride * node + backward]
         if waiting[node] == 0:
             order[placed] = node
             placed += 1
     done = 0
     while done < placed:
-        slot = 4 * order[done] + along
+        slot = stride * order[done] + onward
         done += 1
         for at in range(offsets[slot], offsets[slot + 1]):
             child = neighbours[at]
@@ -35,8 +37,11 @@ def topological_order(edges: Edges, along: int = ARROW) -> Ids:
 
 
 def _peeled(index: Adjacency, along: int) -> Ids:
-    order = np.empty(index.size, np.int32)
-    placed = _peel_sources(index.work, index.offsets, index.neighbours, along, np.empty_like(order), order)
+    order = np.arange(index.size, dtype=np.int32)
+    if along not in index.letters:
+        return order
+    slots = index.slot_of(along), index.slot_of(MIRROR[along])
+    placed = _peel_sources(index.work, index.arrays, *slots, np.empty_like(order), order)
     return order[:placed]
 
 
@@ -53,7 +58,7 @@ def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
 
 def directed_cycle(edges: Edges) -> list[int]:
     """The nodes of one directed cycle along its arrows, or none."""
-    tails, heads = edges.pairs[ARROW].coordinates()
+    tails, heads = edges.of(ARROW).coordinates()
     if (tails < heads).all() or (tails > heads).all():
         return []
     placed = mask_of(topological_order(edges), edges.size)
@@ -70,11 +75,11 @@ def directed_cycle(edges: Edges) -> list[int]:
     return cycle[first:] + cycle[:first]
 
 
-def components(edges: Edges, kind: int) -> Ids:
-    """For each node, the number of its connected component along edges of one kind."""
+def components(edges: Edges, letter: int) -> Ids:
+    """For each node, the number of its connected component along edges of one letter."""
     from scipy.sparse import coo_array
     from scipy.sparse.csgraph import connected_components
 
-    ends = edges.pairs[kind].coordinates()
+    ends = edges.of(letter).coordinates()
     matrix = coo_array((np.ones(len(ends[0]), np.bool_), ends), (edges.size, edges.size))
     return connected_components(matrix, directed=False)[1]

@@ -80,6 +80,11 @@ class Pairs(ABC):
         chunks = list(self._unsorted_chunks())
         return chunks[0] if len(chunks) == 1 else joined(chunks)
 
+    def keys(self) -> NDArray[np.int64]:
+        """Each pair as one number, in any order."""
+        first, second = self.coordinates()
+        return first.astype(np.int64) << 32 | second
+
     def restricted(self, keep: Mask | None, new_id: Ids | None) -> "Pairs":
         """Without loops; within `keep`, and renumbered in order, if those are given."""
         first, second = self.coordinates()
@@ -185,9 +190,10 @@ class BitRows(Pairs):
         step = max(1, 4 * _CHUNK // (64 * self._bits.shape[1]))
         for start in range(0, len(self._rows), step):
             first, second = self._cells(slice(start, start + step), slice(None))
-            yield (
-                _upper_half(first, second) if self._symmetric else (second, first) if self._flipped else (first, second)
-            )
+            if self._symmetric:
+                yield _upper_half(first, second)
+            else:
+                yield (second, first) if self._flipped else (first, second)
 
     def chunks(self) -> Iterator[Coordinates]:
         if not self._flipped:

@@ -22,13 +22,18 @@ class Report(ABC):
     def data(self) -> dict[str, Any]:
         """The keys of its JSON object. Names are strings."""
 
+    def reasons_for_verdict(self) -> Iterable[str]:
+        """If it holds a verdict: why, for an `assert` that expected the other."""
+        return self.lines()
+
     def __str__(self) -> str:
         return "\n".join(self.lines())
 
     def _repr_mimebundle_(self, **_: Any) -> dict[str, str]:
         """For notebooks."""
         lines = list(islice(self.lines(), _NOTEBOOK_LINES + 1))
-        lines[_NOTEBOOK_LINES:] = ["... shortened; print() shows all of it"] * (len(lines) > _NOTEBOOK_LINES)
+        if len(lines) > _NOTEBOOK_LINES:
+            lines[-1] = "... shortened; print() shows all of it"
         return {"text/plain": "\n".join(lines)}
 
 

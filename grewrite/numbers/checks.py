@@ -14,7 +14,7 @@ from grewrite.graph.results import Independence, Report, names_text
 from grewrite.numbers.sample import Sample, collinear, sample_of
 from grewrite.numbers.sweeps import Array
 from grewrite.queries import reading
-from grewrite.queries.independences import independences
+from grewrite.queries.separation.independences import independences
 
 _CELLS_AT_A_TIME = 1 << 22
 
@@ -47,6 +47,12 @@ class Checks(Report):
 
     def __bool__(self) -> bool:
         return not self.rejected
+
+    def reasons_for_verdict(self) -> list[str]:
+        if not self.rejected:
+            return [f"none of {counted(len(self.checks), 'independence')} is rejected at {self.alpha:g}"]
+        worst = sorted(self.rejected, key=lambda check: check.adjusted)
+        return [f"{check.statement} is rejected (Holm p = {check.adjusted:.3g})" for check in worst]
 
     def lines(self) -> Iterator[str]:
         yield from self.notes

@@ -9,7 +9,7 @@ from scipy import special
 from grewrite.base.errors import GrewriteError, listed
 from grewrite.base.text import spelled
 from grewrite.graph.builder import edge_text
-from grewrite.graph.edges import BACK, DASHED, LINE
+from grewrite.graph.marks import BACK, DASHED, LINE
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import FrozenDict, MixedGraph
 from grewrite.graph.pairs import Ids
@@ -19,6 +19,8 @@ from grewrite.numbers.reports import equation_text
 from grewrite.numbers.sample import Sample, collinear, sample_of
 from grewrite.numbers.sweeps import Array, inverse
 from grewrite.queries import reading
+from grewrite.queries.offences import head_at_line
+from grewrite.queries.stating import require_acyclic
 
 MOST_ITERATIONS = 5000
 _TOLERANCE = 1e-11  # on the scale of correlations
@@ -125,8 +127,8 @@ def _fittable(model: MixedGraph) -> MixedGraph:
             f"`fit` needs every node observed, and {listed(hidden)} is latent or selected",
             help="fit the graph that the observed nodes inherit: `let g = mag; use g`",
         )
-    reading.require_acyclic(graph)
-    if reading.head_at_line(graph) is not None:
+    require_acyclic(graph)
+    if head_at_line(graph):
         raise reading.refusal(graph, "fit", "an arrowhead meets a full line; fit its `mag` instead")
     arrows = {frozenset(edge[::2]) for edge in graph.edges() if edge[1] == "->"}
     for edge in (edge for edge in graph.edges() if edge[1] != "->" and frozenset(edge[::2]) in arrows):
@@ -179,6 +181,7 @@ def _with_estimates(
     edges = [*graph.edges(), *((label, "--", label) for label, node in index.items() if on_lines[node])]
     values = {(a, mark, b): float(by_mark[mark][index[a], index[b]]) for a, mark, b in edges}
     return graph.with_details(
+        has_numbers=True,
         coefficients=FrozenDict({edge: value for edge, value in values.items() if edge[1] != "--"}),
         concentrations=FrozenDict({edge: value for edge, value in values.items() if edge[1] == "--"}),
         variances=FrozenDict({label: float(by_mark["<->"][n, n]) for label, n in index.items() if not on_lines[n]}),

@@ -55,8 +55,8 @@ def blocks(system: LinearSystem, query: str, asked: Ids, given: Ids) -> list[Blo
         return [Block(title, everything, everything, values, "->" if query == "swt" else "<->")]
     induced = Induced(system, asked, given)
     nodes, conditioned = induced.nodes, (*system.graph.context, *named(given))
-    condition = f" given {names_text(conditioned)}" * bool(conditioned)
-    hint = f", of which there are none: write `{query} Y | X`" * (not len(given))
+    condition = f" given {names_text(conditioned)}" if conditioned else ""
+    hint = "" if len(given) else f", of which there are none: write `{query} Y | X`"
     if query == "cov":
         found = [Block(f"covariance matrix{condition}", nodes, nodes, induced.covariance(), "<->")]
     elif query == "con":

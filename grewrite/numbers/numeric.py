@@ -12,7 +12,7 @@ from grewrite.numbers.parameters import linear_system
 from grewrite.numbers.reports import Equations, ParameterMatrix
 from grewrite.numbers.sweeps import ZeroPivot
 from grewrite.numbers.system import LinearSystem
-from grewrite.queries.graphs import induced
+from grewrite.queries.applying import induced
 
 _NUDGE = 1e-5
 

@@ -7,7 +7,7 @@ import numpy as np
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.graph.builder import edge_text
-from grewrite.graph.edges import DASHED, LINE
+from grewrite.graph.marks import DASHED, LINE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import components
 from grewrite.graph.pairs import Ids
@@ -17,8 +17,7 @@ from grewrite.queries import reading
 
 
 def require_linear(graph: MixedGraph, query: str) -> None:
-    reading.for_structure(graph, query)
-    reading.require_acyclic(graph)
+    reading.require(graph, query, "mixed")
     if graph.edge_table.has(LINE) and not (graph.details.concentrations and query != "symbolic"):
         raise reading.refusal(graph, query, "a full line has no coefficient, unless `fit` has estimated it")
 
@@ -54,6 +53,11 @@ def _checked(graph: MixedGraph, query: str) -> LinearSystem:
         raise GrewriteError(
             f"{code(query)} needs a number for every edge, and there is none for {listed(map(edge_text, missing))}",
             help="write it as in `Y ~ 0.5*X` or `A ~~ 0.2*B`, estimate it with `fit`, or use `symbolic`",
+        )
+    if not details.has_numbers:
+        raise GrewriteError(
+            f"{code(query)} needs the variances, and this result could not keep those of its model",
+            help="ask the model itself, as in `numeric cov S | C`; or `fit` the result",
         )
     values: dict[str, dict[Pair, float]] = {"->": {}, "<->": {}, "--": {}}
     for (a, mark, b), value in stated.items():

@@ -8,7 +8,7 @@ import numpy as np
 from grewrite.base import limits
 from grewrite.base.cells import table_lines
 from grewrite.base.errors import GrewriteError
-from grewrite.graph.edges import BACK, DASHED, LINE
+from grewrite.graph.marks import BACK, DASHED, LINE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.order import topological_order

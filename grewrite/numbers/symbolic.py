@@ -8,7 +8,7 @@ import numpy as np
 from grewrite.base import limits
 from grewrite.base.errors import missing_extra
 from grewrite.base.text import spelled
-from grewrite.graph.edges import ARROW, DASHED
+from grewrite.graph.marks import ARROW, DASHED
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
@@ -68,7 +68,7 @@ def symbolic(graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | N
     relevant = sets.union(kept, sets.searched(graph, "_an", kept))
     arrows, dashed = (
         np.stack(ends, axis=1)[np.isin(ends, relevant).all(axis=0)].tolist()
-        for ends in (graph.edge_table.pairs[kind].coordinates() for kind in (ARROW, DASHED))
+        for ends in (graph.edge_table.of(kind).coordinates() for kind in (ARROW, DASHED))
     )
     limits.SYMBOLS.check(len(relevant) + len(arrows) + len(dashed), "the formulas would have")
     try:

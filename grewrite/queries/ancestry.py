@@ -1,11 +1,7 @@
 """Whether one node is an ancestor of another, for many pairs."""
 
-import numpy as np
-
 from grewrite.engine.run import search
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.builder import edge_text
-from grewrite.graph.edges import DASHED
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
 from grewrite.queries.library import builtin
@@ -20,11 +16,3 @@ def first_pair(graph: MixedGraph, firsts: Ids, seconds: Ids, related: bool) -> i
         for position in ((search(builtin("_reaches"), graph.edge_table, batches).sizes > 0) == related).nonzero()[0]:
             return start + int(position)
     return None
-
-
-def dashed_from_ancestor(graph: MixedGraph) -> str | None:
-    a, b = graph.edge_table.pairs[DASHED].coordinates()
-    firsts, seconds = np.concatenate((a, b)), np.concatenate((b, a))
-    if (at := first_pair(graph, firsts, seconds, related=True)) is None:
-        return None
-    return f"{edge_text((graph.nodes[firsts[at]], '<->', graph.nodes[seconds[at]]))} joins a node to its descendant"

@@ -8,21 +8,30 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import counted
 from grewrite.engine.check import signature
-from grewrite.engine.run import run
+from grewrite.engine.run import initial_state, run
+from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
 from grewrite.graph.builder import AnyGraph
-from grewrite.graph.edges import Edges
-from grewrite.graph.kinds import UNSTATED, misfit_mark
-from grewrite.graph.mixed import ROLES, Details, FrozenDict, MixedGraph, Origin
+from grewrite.graph.kinds import UNSTATED, kind_by_edges, kind_named
+from grewrite.graph.marks import LINE
+from grewrite.graph.mixed import Details, FrozenDict, MixedGraph, Origin
 from grewrite.graph.pairs import NO_IDS, Ids, Mask, ids_of, mask_of
 from grewrite.graph.results import NodeSet
 from grewrite.queries import sets
-from grewrite.queries.library import PUBLIC
+from grewrite.queries.library import builtin
+from grewrite.queries.working import Working
 
 
 class Recipe(NamedTuple):
     transform: Transform
     sets: Sequence[Mask]
+
+    def host(self, model: MixedGraph) -> Working:
+        return Working(model, takes_in_selected=bool(self.transform.definition.given))
+
+    def start(self, model: MixedGraph) -> State:
+        """The state that a run begins in, for whoever wants to watch it."""
+        return initial_state(self.transform, model.edge_table, self.sets, self.host(model))
 
 
 def recipe(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> tuple[Recipe, Ids]:
@@ -47,6 +56,9 @@ def recipe(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given:
     for parameter in definition.parameters[len(asked) :]:
         if parameter.default:
             values[parameter.name.text] = default(parameter, conditioned)
+        elif parameter.is_required:
+            usage = f"as in `{transform.name} {parameter.name.text}`"
+            raise GrewriteError(f"{code(transform.name)} needs the nodes {parameter.name.text}", help=usage)
         elif len(definition.parameters) == 1:
             hidden = sets.with_role(graph, "latent")
             values[parameter.name.text] = sets.without(sets.every_node(graph), hidden, conditioned)
@@ -66,36 +78,61 @@ def _misuse(transform: Transform, takes: str = "") -> GrewriteError:
     )
 
 
-def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:
+def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> Any:
+    """The graph that the transform returns, or its nodes."""
     made, conditioned = recipe(graph, transform, asked, given)
-    kept, edges = run(transform, graph.edge_table, made.sets)
-    kind = None if transform.kind and misfit_mark(transform.kind, edges) else transform.kind
-    if kind in (None, *UNSTATED) and transform.name not in PUBLIC:
-        kind = "derived"  # nothing vouches that it is a DAG, or even acyclic
-    return result(graph, kept, edges, kind, conditioned if transform.definition.given else None, made)
+    working = made.host(graph)
+    kept, edges = run(transform, graph.edge_table, made.sets, working)
+    if transform.program.result_set is not None:
+        return NodeSet(graph.node_table.named(kept))
+
+    def details() -> Details:
+        outcome, all_given = working.outcome(edges, kept), sets.union(conditioned, *map(ids_of, working.conditioned))
+        return carried(graph, kept, outcome, all_given if transform.definition.given or len(all_given) else None)
+
+    return type(graph)(graph.node_table.subset(kept), edges, details, Origin(graph, made))
 
 
-def apply_any(graph: AnyGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> AnyGraph | NodeSet:
-    """A user's transform may return nodes."""
-    if transform.program.result_set is None:
-        return apply(graph, transform, asked, given)
-    made, _ = recipe(graph, transform, asked, given)
-    return NodeSet(graph.node_table.named(run(transform, graph.edge_table, made.sets)[0]))
+def induced(graph: AnyGraph, query: str, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:
+    return apply(graph, builtin(query), asked, given)
 
 
-def result(
-    graph: AnyGraph, kept: Ids, edges: Edges, kind: str | None, conditioned: Ids | None, made: Recipe | None = None
-) -> AnyGraph:
-    """A graph on the ascending nodes `kept`, which keep their roles and positions."""
-    nodes, old = graph.node_table.subset(kept), graph.details
-    carried: dict[str, Any] = {}
-    for role in ROLES:
-        if getattr(old, role) and (role != "selected" or conditioned is None):
-            carried[role] = graph.node_table.named(sets.common(sets.with_role(graph, role), kept))
+def _numbers(model: MixedGraph, outcome: MixedGraph) -> dict[str, Any]:
+    """For a result on all the nodes, with nothing conditioned on.
+
+    The model's numbers hold in a graph that is the same, and in a causal one that only lacks some of its edges.
+    """
+    old, edges = model.details, outcome.edge_table
+    may_differ = kind_named(outcome.kind).causal and edges.of(LINE).count == model.edge_table.of(LINE).count
+    if not (may_differ or edges.count == model.edge_count) or not edges.is_part_of(model.edge_table):
+        return {}
+    remaining = set(outcome.edges()) if old.coefficients else set()
+    return {
+        "coefficients": FrozenDict({edge: value for edge, value in old.coefficients.items() if edge in remaining}),
+        "variances": old.variances,
+        "concentrations": old.concentrations,
+        "has_numbers": old.has_numbers,
+    }
+
+
+def carried(model: MixedGraph, kept: Ids, outcome: MixedGraph, conditioned: Ids | None) -> Details:
+    """The details of a result on the ascending nodes `kept`, whose edges and kind are those of `outcome`."""
+    old, named = model.details, model.node_table.named
+    found: dict[str, Any] = {}
+    for role in model.roles:
+        nodes = sets.common(sets.with_role(model, role), kept)
+        found[role] = named(
+            sets.without(nodes, conditioned) if role == "selected" and conditioned is not None else nodes
+        )
     if old.positions:
-        carried["positions"] = FrozenDict({n: old.positions[n] for n in nodes.labels if n in old.positions})
-    given = graph.context
+        found["positions"] = FrozenDict({n: old.positions[n] for n in named(kept) if n in old.positions})
+    given = model.given if outcome.kind == model.kind else model.context
     if conditioned is not None and len(conditioned):
-        given += graph.node_table.named(ids_of(mask_of(conditioned, len(graph.node_table))))
-    details = Details(kind, given, **carried)
-    return type(graph)(nodes, edges, details, Origin(graph, made))
+        given = tuple(dict.fromkeys(given + named(np.unique(conditioned))))
+    elif len(kept) == len(model.node_table):
+        found |= _numbers(model, outcome)
+    found.setdefault("has_numbers", outcome.edge_count > 0)  # an edge without a coefficient says so already
+    kind, source, blocks = outcome.details.kind, outcome.details.source, outcome.details.blocks
+    if kind in UNSTATED and not kind_named(kind).missing and kind == kind_by_edges(outcome.edge_table):
+        kind = None  # it says nothing that the edges do not
+    return Details(kind, source, given, blocks, **found)

@@ -19,13 +19,13 @@ def _sources() -> dict[str, Source]:
     for name in sorted(name for name in os.listdir(FOLDER) if name.endswith(".rules")):
         with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
             source = Source(f"rules/{name}", file.read())
-        found.update(dict.fromkeys(re.findall(r"\ntransform (\w+)", source.text), source))
+        found.update(dict.fromkeys(re.findall(r"(?m)^[^#\"\n]*?\btransform\s+(\w+)\s*\(", source.text), source))
     return found
 
 
 @cache
 def _loaded(source: Source) -> dict[str, Transform]:
-    return link(definitions_in(source), _Library(private=True))
+    return link(definitions_in(source), EVERY, built_in=True)
 
 
 class _Library(Mapping[str, Transform]):
@@ -54,4 +54,5 @@ def builtin(name: str) -> Transform:
     return _loaded(_sources()[name])[name]
 
 
+EVERY: Mapping[str, Transform] = _Library(private=True)
 PUBLIC: Mapping[str, Transform] = _Library(private=False)

@@ -1,79 +1,92 @@
-"""What a missing edge says, in each kind of result."""
+"""What a missing edge says, by the row of the graph's kind."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
+from typing import NamedTuple
 
-from grewrite.base.errors import GrewriteError
-from grewrite.graph.kinds import CHAINS
+from grewrite.graph.kinds import Kind, Pairwise, kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
+from grewrite.graph.order import topological_order
 from grewrite.graph.pairs import NO_IDS, as_ids
 from grewrite.graph.results import Independence
+from grewrite.queries.offences import block_graph
 
-_GIVEN = "the conditioning set"
-_BY_SEPARATOR = "a pair without an edge is independent given some other nodes"
-# In each, {also} is filled in if the graph is conditional.
-_RULES = {
-    "covariance": "a missing edge means that the pair is independent{given}",
-    "concentration": "a missing edge means that the pair is independent given all the other nodes{also}",
-    "moral": "a missing edge means that the pair is independent given all the other nodes{also}",
-    "regression": "a missing arrow means independence given the other conditioned nodes",
-    "blockcon": "a missing arrow means independence given all the other nodes",
-    "ancestor": "a missing arrow means that no such directed path leads from one node to the other",
-    "reorder": "a missing arrow means independence given the other earlier nodes{also}",
-    "lwf": "a missing edge means independence given the rest of the later node's block and its past{also}",
-    "amp": "a missing arrow means independence given the rest of the past; a missing line, given the block too{also}",
-    "mrg": "a missing edge means independence given the rest of the later node's past{also}",
-    **dict.fromkeys(("mag", "essential"), _BY_SEPARATOR + "{also}"),
-    **dict.fromkeys(
-        ("summary", "ribbonless", "admg"), "a pair that some other nodes separate is independent given them{also}"
-    ),
-}
-_BASIC = {"covariance": "cov", "concentration": "con", "moral": "con", "regression": "reg", "blockcon": "blockcon"}
+Blocks = Sequence[Sequence[Label]]
 
 
-def _kind(graph: MixedGraph) -> str | None:
-    return graph.details.kind or ("reorder" if graph.details.blocks else None)
+class Decision(NamedTuple):
+    """The basic transform, with its S and C, whose edge between some pair is this graph's."""
+
+    by: Pairwise
+    asked: Sequence[Label]
+    given: Sequence[Label]
+
+
+def _row(graph: MixedGraph) -> Kind | None:
+    """A model that states no kind gets no comment. A DAG with blocks came from `reorder`."""
+    name = graph.details.kind or ("reordered" if graph.details.blocks else None)
+    return kind_named(name) if name else None
 
 
 def missing_edge_rule(graph: MixedGraph) -> str | None:
-    conditional = bool(graph.given)
-    rule = _RULES.get(_kind(graph) or "")
-    return rule and rule.format(given=f" given {_GIVEN}" * conditional, also=f", with {_GIVEN}" * conditional)
-
-
-def deciding_query(graph: MixedGraph, a: Label, b: Label) -> tuple[str, Sequence[Label], Sequence[Label]] | None:
-    """The basic transform, with its S and C, whose edge between the pair is this graph's."""
-    kind, given, blocks = _kind(graph), graph.given, graph.details.blocks
-    if kind in _BASIC:
-        conditioned = set(given)
-        asked = [label for label in graph.nodes if label not in conditioned]
-        between = _BASIC[kind] in ("reg", "blockcon")
-        return (_BASIC[kind], asked, given) if ((a in conditioned) != (b in conditioned)) == between else None
-    if not blocks or not (kind == "reorder" or kind in CHAINS):
+    if not (row := _row(graph)):
         return None
+    if graph.given:
+        return row.missing.format(given=" given the conditioning set", also=", with the conditioning set")
+    return row.missing.format(given="", also="")
+
+
+def _blocks(graph: MixedGraph, row: Kind) -> Blocks:
+    """Past first. A chain graph that was typed has the smallest blocks that its edges allow."""
+    if not row.between:
+        return [graph.nodes]
+    if row.criterion == "none":
+        given = set(graph.given)
+        return [[label for label in graph.nodes if (label in given) == side] for side in (True, False)]
+    if graph.details.blocks:
+        return graph.details.blocks
+    block, between = block_graph(graph)
+    members: dict[int, list[Label]] = {number: [] for number in topological_order(between).tolist()}
+    for label, number in zip(graph.nodes, block.tolist(), strict=True):
+        members[number].append(label)
+    return list(members.values())
+
+
+def decision_on(graph: MixedGraph, a: Label, b: Label) -> Decision | None:
+    row = _row(graph)
+    if not row or not (row.within or row.between):
+        return None
+    if "blocks" not in graph.memo:
+        graph.memo["blocks"] = _blocks(graph, row)
+    blocks: Blocks = graph.memo["blocks"]
     earlier, later = sorted(next(n for n, block in enumerate(blocks) if node in block) for node in (a, b))
+    if not (pairwise := row.within if earlier == later else row.between):
+        return None
     past = [label for block in blocks[:later] for label in block]
-    return CHAINS.get(kind, CHAINS["mrg"])[earlier != later], blocks[later], [*past, *given]
+    return Decision(pairwise, blocks[later], graph.given if row.criterion == "none" else [*past, *graph.context])
 
 
 def statement_for(graph: MixedGraph, a: Label, b: Label) -> Independence | None:
     """The independence that the lack of an edge between the pair stands for."""
-    if query := deciding_query(graph, a, b):
-        transform, asked, given = query
-        rest = [*asked, *given] if transform in ("con", "blockcon") else given
+    if decision := decision_on(graph, a, b):
+        rest = [*decision.asked, *decision.given] if decision.by.given_block else decision.given
         return Independence((a,), (b,), tuple(label for label in rest if label not in (a, b)))
-    if _kind(graph) not in ("mag", "essential", "summary", "ribbonless", "admg"):
+    if not (row := _row(graph)) or not row.by_separator:
         return None
-    from grewrite.queries.separators import for_separators, pair_separators  # not needed at start-up
+    from grewrite.queries.separation.separators import for_separators, pair_separators  # not needed at start-up
 
-    table = graph.node_table
-    try:
-        edges = for_separators(graph, "why").edge_table
-    except GrewriteError:  # a user's transform can claim a kind that its result is not
-        return None
+    table, edges = graph.node_table, for_separators(graph, "why").edge_table
     separable, found = pair_separators(edges, as_ids([table.id(a)]), as_ids([table.id(b)]), NO_IDS, NO_IDS)
     return Independence((a,), (b,), table.named(found.sorted().at(0)) + graph.given) if separable[0] else None
+
+
+def has_statements(graph: MixedGraph) -> bool:
+    """Whether `statements` gives all that its missing edges say, so that an empty list means something."""
+    row = _row(graph)
+    if row and row.criterion == "none":
+        return len(graph.given) > len(graph.context)
+    return row is not None and bool(row.within or row.between or row.by_separator)
 
 
 def statements(graph: MixedGraph) -> Iterator[Independence]:

@@ -1,131 +1,151 @@
-"""Which queries apply to which kind of graph. One that does not apply is refused by name."""
+"""Which graphs a query takes: those that its rules say they accept. Any other is refused by name."""
 
-from collections.abc import Collection
+from collections.abc import Callable
+from functools import cache, lru_cache
 
-import numpy as np
+from grewrite.base.errors import GrewriteError, code, listed
+from grewrite.engine.program import EXTEND, Acceptance, Admit
+from grewrite.engine.run import run
+from grewrite.engine.transform import Transform
+from grewrite.graph.builder import AnyGraph
+from grewrite.graph.kinds import KINDS, Kind, kind_named
+from grewrite.graph.marks import ARROW
+from grewrite.graph.mixed import MixedGraph, Origin
+from grewrite.queries.equivalence.extension import extension
+from grewrite.queries.library import builtin
+from grewrite.queries.offences import Offence, offence
+from grewrite.queries.stating import claimed, require_acyclic
 
-from grewrite.base.errors import GrewriteError, code
-from grewrite.graph.builder import AnyGraph, cycle_error
-from grewrite.graph.edges import ARROW, BACK, DASHED, LINE, MARKS, Edges, distinct_pairs
-from grewrite.graph.kinds import KINDS, UNSTATED, Criterion, check_kind, kind_named, require_known
-from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.order import components, directed_cycle
-from grewrite.queries.ancestry import dashed_from_ancestor
-from grewrite.queries.extension import extension
-
-
-def a_kind(graph: MixedGraph) -> str:
-    title = kind_named(graph.kind).title
-    return f"{'an' if title[0] in 'aeiouAL' else 'a'} {title}"
-
-
-def refusal(graph: MixedGraph, query: str, advice: str | None = None) -> GrewriteError:
-    return GrewriteError(
-        f"{code(query)} does not apply to {a_kind(graph)} (kind {code(graph.kind)})",
-        help=advice or "ask it of the model that this graph came from",
-    )
+_ASK_THE_MODEL = "ask it of the model that this graph came from"
+_WITH_SELECTED = "a query with a conditioning set takes them in, such as `summary`"
 
 
-def for_arrows(graph: AnyGraph, query: str) -> AnyGraph:
-    """The graph, unless its kind gives its edges no reading as a model."""
-    if kind_named(graph.kind).criterion == "none":
-        raise refusal(graph, query)
-    return graph
+def refusal(graph: MixedGraph, query: str, advice: str = _ASK_THE_MODEL) -> GrewriteError:
+    subject = f"{kind_named(graph.kind).with_article} (kind {code(graph.kind)})"
+    if source := graph.details.source:
+        subject += f" that was made from {kind_named(source).with_article} (kind {code(source)})"
+    return GrewriteError(f"{code(query)} does not apply to {subject}", help=advice)
 
 
-def head_at_line(graph: MixedGraph) -> int | None:
-    """A node where an arrowhead meets a full line: the place where the readings of a graph part."""
-    if not graph.edge_table.has(LINE):
-        return None
-    degrees = np.diff(graph.edge_table.adjacency.offsets).reshape(-1, 4)
-    found = ((degrees[:, LINE] > 0) & (degrees[:, BACK] + degrees[:, DASHED] > 0)).nonzero()[0]
-    return int(found[0]) if len(found) else None
+def has_reading(graph: MixedGraph) -> bool:
+    """Whether its edges mean anything as a model."""
+    made_from = graph.details.source if graph.kind == "derived" else None
+    return kind_named(made_from or graph.kind).criterion != "none"
 
 
-def require_acyclic(graph: MixedGraph) -> None:
-    # A model is checked when it is built; a result can be anything.
-    if (graph.origin or graph.kind not in KINDS or graph.kind == "ribbonless") and "acyclic" not in graph.memo:
-        if cycle := directed_cycle(graph.edge_table):
-            raise cycle_error([graph.nodes[node] for node in cycle])
-        graph.memo["acyclic"] = True
+def is_causal(graph: MixedGraph) -> bool:
+    return kind_named(graph.kind).causal and not graph.details.source
 
 
-def criterion(graph: MixedGraph, query: str) -> Criterion:
-    """How separation is read off this graph."""
-    if "criterion" not in graph.memo:
-        found = kind_named(for_arrows(graph, query).kind).criterion
-        if graph.kind != "ribbonless":
+def _is_read_by_its_edges(graph: MixedGraph) -> bool:
+    """Such a graph may be taken for any kind whose shape it has."""
+    criterion = kind_named(graph.kind).criterion
+    is_one_dag = criterion == "extension" and graph.has_only_arrows
+    return has_reading(graph) and (criterion in ("m", "walks") or is_one_dag)
+
+
+def _can_be_assumed(kind: str) -> bool:
+    return kind in KINDS and KINDS[kind].criterion not in ("walks", "none")
+
+
+def _known(graph: MixedGraph) -> Kind:
+    """What was tested when the graph was made. One that states no kind was tested for cycles alone."""
+    row = kind_named(graph.kind)
+    return row if graph.details.kind else row._replace(shapes=())
+
+
+def _choice(graph: MixedGraph, options: list[Acceptance], query: str) -> tuple[Acceptance, str]:
+    """The option that takes the graph, and the kind that it takes it for."""
+    for option in options:
+        if graph.details.kind in option.kinds:
+            return option, graph.kind
+    offences = []
+    for option in options if _is_read_by_its_edges(graph) else ():
+        for kind in filter(_can_be_assumed, () if option.through else option.kinds):
+            if not (found := offence(graph, kind, _known(graph))):
+                return option, kind
+            offences.append(found)
+    raise _not_accepted(graph, options, offences, query)
+
+
+def _not_accepted(graph: MixedGraph, options: list[Acceptance], offences: list[Offence], query: str) -> GrewriteError:
+    kinds = [kind for option in options for kind in option.kinds]
+    criterion = kind_named(graph.kind).criterion
+    for found in offences:
+        if found.test == "cycle":
             require_acyclic(graph)
-            if found == "m" and (node := head_at_line(graph)) is not None:
-                raise GrewriteError(
-                    f"{code(query)} needs to know the graph's kind: an arrowhead meets a full line at "
-                    f"{code(graph.nodes[node])}, and the kinds read that differently",
-                    help="say `use NAME as KIND` (the first model is `main`), or `graph.as_kind(KIND)` in Python, "
-                    "with `essential`, `lwf`, `amp` or `ribbonless`",
-                )
-        if found in ("lwf", "amp"):
-            _require_chain_graph(graph)
-        graph.memo["criterion"] = found
-    return graph.memo["criterion"]
+        if found.test == "lines apart" and criterion == "m":
+            return GrewriteError(
+                f"{code(query)} needs to know the graph's kind: {found.text}, and the kinds read that differently",
+                help="say `use NAME as KIND` (the first model is `main`), `graph.as_kind(KIND)` in Python or "
+                "`return KIND` in a transform, with `essential`, `lwf`, `amp` or `ribbonless`",
+            )
+    takes_a_dag = any(_can_be_assumed(kind) and ARROW in KINDS[kind].letters for kind in kinds)
+    if offences:
+        return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}, and {offences[0].text}")
+    if criterion == "extension" and takes_a_dag:
+        return refusal(graph, query, "its DAGs give different answers; `extend` picks one of them")
+    if criterion in ("lwf", "amp"):
+        return refusal(graph, query, "`dsep` reads chain graphs; ask other queries of the model itself")
+    return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}" if has_reading(graph) else _ASK_THE_MODEL)
+
+
+@lru_cache(64)
+def _converter(option: Acceptance) -> Transform:
+    return Transform(option.converter)
+
+
+def _converted(graph: AnyGraph, option: Acceptance) -> AnyGraph:
+    if option.through == EXTEND:
+        return extension(graph)
+    if option not in graph.memo:
+        transform = _converter(option)
+        edges = run(transform, graph.edge_table, [])[1]
+        details = graph.details._replace(kind="derived")
+        converted = type(graph)(graph.node_table, edges, details, Origin(graph))
+        graph.memo[option] = claimed(converted, transform.kinds or [graph.kind])
+    return graph.memo[option]
+
+
+def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Acceptance], bool]) -> AnyGraph:
+    """The graph that the rules are to run on. `applies` tests an option's `if`."""
+    if step in graph.memo:
+        return graph.memo[step] or graph
+    options = [option for option in step.options if not option.condition or applies(option)]
+    if options and all(option.causal for option in options) and not is_causal(graph):
+        advice = "its edges do not stand for causes; ask it of a DAG or an ADMG"
+        if graph.details.source:
+            advice += f", or vouch that they do with `use NAME as {graph.kind}`"
+        raise refusal(graph, query, advice)
+    option, kind = _choice(graph, [each for each in options if is_causal(graph) or not each.causal], query)
+    if option.without and (nodes := graph.roles.get(option.without)):
+        message = f"{code(query)} takes no {option.without} nodes, and the model has {listed(nodes)}"
+        raise GrewriteError(message, help=_WITH_SELECTED if option.without == "selected" else None)
+    if kind_named(kind).criterion == "extension":
+        extension(graph)  # a class must have a member
+    readable = _converted(graph, option) if option.through else graph
+    if not any(option.condition for option in step.options):
+        graph.memo[step] = None if readable is graph else readable  # a graph that held itself would outlive its use
+    return readable
+
+
+def for_rules(graph: AnyGraph, transform: str, query: str) -> AnyGraph:
+    """The graph as a built-in transform accepts it, for a query that runs those rules in its own way."""
+    for step in builtin(transform).opening:
+        graph = admitted(graph, step, query, lambda _: False)
+    return graph
 
 
 def for_independence(graph: AnyGraph, query: str) -> AnyGraph:
     """A graph with the same independencies, in which m-separation finds them."""
-    found = criterion(graph, query)
-    if found == "extension":
-        return extension(graph)
-    if found != "m":
-        raise refusal(graph, query, "`dsep` reads chain graphs; ask other queries of the model itself")
-    return graph
+    return for_rules(graph, "cov", query)
 
 
-def for_structure(graph: AnyGraph, query: str) -> AnyGraph:
-    """The graph, if the answer may depend on the direction of each of its edges."""
-    if criterion(graph, query) == "extension" and graph.edge_table.has(LINE):
-        raise refusal(graph, query, "its DAGs give different answers; `extend` picks one of them")
-    return graph if criterion(graph, query) == "extension" else for_independence(graph, query)
+@cache
+def _taking(kinds: tuple[str, ...]) -> Admit:
+    return Admit("", [Acceptance(kinds)])
 
 
-def for_causes(graph: AnyGraph, query: str, lines: bool = False) -> AnyGraph:
-    """The graph, if its arrows can be read as direct causes and its dashed edges as confounding."""
-    causal = graph.kind in (*UNSTATED, "ancestor", "summary", "ribbonless") or graph.kind not in KINDS
-    if not causal:
-        raise refusal(graph, query, "its edges do not stand for causes; ask it of a DAG or an ADMG")
-    if not lines and (graph.given or graph.edge_table.has(LINE)):
-        raise refusal(graph, query, "it has full lines, or is conditional; mark `selected` nodes in a DAG instead")
-    require_acyclic(graph)
-    return for_structure(graph, query)
-
-
-def require_only(graph: MixedGraph, query: str, kinds: Collection[int]) -> None:
-    for_arrows(graph, query)
-    for kind in (DASHED, LINE):
-        if kind not in kinds and graph.edge_table.has(kind):
-            raise refusal(graph, query, f"it needs a graph without `{MARKS[kind]}` edges")
-    require_acyclic(graph)
-
-
-def as_kind(graph: AnyGraph, kind: str) -> AnyGraph:
-    require_known(kind)
-    check_kind(kind, graph.edge_table)
-    stated = graph.with_details(kind=None if kind in UNSTATED else kind)
-    if kind != "ribbonless":
-        require_acyclic(graph)
-    if kind in ("lwf", "amp"):
-        _require_chain_graph(stated)
-    if kind in ("mag", "summary") and (node := head_at_line(graph)) is not None:
-        raise GrewriteError(f"this is not {a_kind(stated)}: an arrowhead meets a line at {code(graph.nodes[node])}")
-    if kind == "mag" and (offence := dashed_from_ancestor(graph)):
-        raise GrewriteError(f"this is not {a_kind(stated)}: {offence}")
-    return stated
-
-
-def _require_chain_graph(graph: MixedGraph) -> None:
-    """With each set of nodes that lines connect taken as one, the arrows must have no cycle."""
-    if graph.details.blocks or not graph.edge_table.has(LINE):
-        return
-    block = components(graph.edge_table, LINE)
-    tails, heads = graph.edge_table.pairs[ARROW].coordinates()
-    if cycle := directed_cycle(Edges(len(block), distinct_pairs(ARROW, block[tails], block[heads]))):
-        node = graph.nodes[tails[(block[tails] == cycle[0]) & np.isin(block[heads], cycle)][0]]
-        raise GrewriteError(f"this is not a chain graph: arrows and lines lead from {code(node)} back to it")
+def require(graph: MixedGraph, query: str, *kinds: str) -> None:
+    """For a query that has no rules to say what it accepts."""
+    admitted(graph, _taking(kinds), query, lambda _: False)

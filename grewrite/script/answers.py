@@ -1,6 +1,6 @@
 """What a statement gives back."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError
@@ -15,6 +15,7 @@ class Answer(NamedTuple):
     statement: str = ""
     failure: GrewriteError | None = None  # of an `assert` or a `verify`
     is_check: bool = False
+    explain: "Callable[[], Answer | None] | None" = None  # a verdict, on demand
 
 
 class Listing(list[NodeSet], Report):

@@ -6,6 +6,7 @@ from typing import Any
 from grewrite.base.errors import GrewriteError, listed
 from grewrite.formats.declarations import declare
 from grewrite.graph.builder import GraphBuilder, edge_text
+from grewrite.graph.marks import LETTER, is_symmetric
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet, set_text
@@ -15,7 +16,7 @@ from grewrite.syntax.tree import Literal
 
 def _named_edges(graph: MixedGraph) -> dict[object, str]:
     def key(a: object, mark: str, b: object) -> object:
-        return mark, (str(a), str(b)) if mark == "->" else frozenset((str(a), str(b)))
+        return mark, (str(a), str(b)) if not is_symmetric(LETTER[mark]) else frozenset((str(a), str(b)))
 
     return {key(*edge): edge_text(edge) for edge in graph.edges()}
 
@@ -33,7 +34,7 @@ def _from_literal(literal: Literal, like: Any) -> Any:
     """A graph's edges, a set's nodes or a listing's sets, according to what it is compared with."""
     if isinstance(like, MixedGraph):
         builder = GraphBuilder()
-        builder.kind = "ribbonless"  # which may hold any edges, and cycles
+        builder.kind = "derived"  # which may hold any edges, and cycles
         builder.nodes(list(map(str, like.nodes)))
         for part in literal.parts:
             declare(builder, part)
@@ -53,8 +54,10 @@ def difference(left: Any, right: Any) -> str | None:
         return None if left is right else "on one side there is no such set"
     if not sort or not isinstance(right, sort):
         raise GrewriteError("`==` compares two graphs, two sets, two lists of sets, two matrices or two verdicts")
-    if sort in (Matrix, bool):
-        return None if left == right else f"the {'matrices' if sort is Matrix else 'verdicts'} differ"
+    if sort is bool:
+        return None if left == right else "the verdicts differ"
+    if sort is Matrix:
+        return left.difference(right)
     if sort is MixedGraph and left == right:
         return None
     if isinstance(left, Listing) and isinstance(right, Listing) and not (left.complete and right.complete):

@@ -4,7 +4,7 @@ import re
 
 from grewrite.base.errors import GrewriteError, Source
 from grewrite.formats import table as formats
-from grewrite.script import table
+from grewrite.script import words
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse
 
@@ -60,4 +60,4 @@ def _is_script(text: str) -> bool:
         statements = parse(Source("", text))
     except GrewriteError:
         return bool(re.match(r"\s*+(?:model|transform)\s++\w++\s*+[{(]", text))
-    return any(not isinstance(s, tree.Output) or s.value.name.text in table.reserved() for s in statements)  # type: ignore[union-attr]
+    return any(not isinstance(s, tree.Output) or s.value.name.text in words.known() for s in statements)  # type: ignore[union-attr]

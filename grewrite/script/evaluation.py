@@ -1,15 +1,18 @@
 """From queries, named results and assertions to answers."""
 
+from contextlib import suppress
+
 from grewrite.base.errors import GrewriteError, Span
 from grewrite.base.text import printable
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.results import NodeSet
-from grewrite.script import table
+from grewrite.graph.results import NodeSet, Report
 from grewrite.script.answers import Answer
 from grewrite.script.request import Context, Request
 from grewrite.script.workspace import Unknowable
 from grewrite.syntax import tree
 from grewrite.syntax.parser import as_call, lone_word
+
+_MOST_REASONS = 10
 
 
 def evaluate(value: tree.Value, context: Context) -> Answer:
@@ -17,7 +20,7 @@ def evaluate(value: tree.Value, context: Context) -> Answer:
     if isinstance(value, tree.Call):
         return answer_to(value, context)
     workspace, word = context.workspace, lone_word(value)
-    is_callable = word and (workspace.is_result(word.text) or table.find(word.text, workspace.transforms))
+    is_callable = word and (workspace.is_result(word.text) or workspace.query(word.text))
     if word and is_callable and not workspace.is_set(word.text):
         return answer_to(as_call(value), context)
     return Answer(NodeSet(workspace.graph.node_table.named(workspace.nodes(value))))
@@ -25,9 +28,9 @@ def evaluate(value: tree.Value, context: Context) -> Answer:
 
 def answer_to(call: tree.Call, context: Context) -> Answer:
     request = Request(call, context)
-    if context.only_checks and request.name not in table.COST_NOTHING:
+    if context.only_checks and not request.query.is_free:
         raise Unknowable
-    answer = request.answer()
+    answer = request.answer()._replace(explain=request.explanation)
     if isinstance(answer.value, MixedGraph):
         context.workspace.last = answer.value
     return answer
@@ -45,13 +48,30 @@ def asserted(assertion: tree.Assertion, context: Context) -> Answer:
     if context.only_checks:
         raise Unknowable
     if assertion.right:
-        reason = difference(sides[0].value, sides[1].value)
-        holds, reason = reason is None, reason or "the two sides are equal"
+        reason = difference(sides[0].value, sides[1].value) or ""
+        holds = not reason
     else:
-        holds, reason = _truth(sides[0], assertion.left.span), sides[0].caption
+        holds, reason = _truth(sides[0], assertion.left.span), ""
     text, passes = assertion.span.text, holds != assertion.negated
-    failure = None if passes else GrewriteError("assertion failed", assertion.span, reason or None)
-    return Answer(passes, printable(" ".join(text.split())), statement=text, failure=failure, is_check=True)
+    answer = Answer(passes, printable(" ".join(text.split())), statement=text, is_check=True)
+    if passes:
+        return answer
+    reasons = [reason or "the two sides are equal"] if assertion.right else []
+    reasons += [part for side in sides if hasattr(side.value, "__bool__") for part in _reasons_for(side)]
+    if len(reasons) > _MOST_REASONS:
+        reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS:,} more"]
+    failure = GrewriteError("assertion failed", assertion.span, "; ".join(reasons) or None)
+    return answer._replace(failure=failure, extra={"reasons": reasons})
+
+
+def _reasons_for(verdict: Answer) -> list[str]:
+    if isinstance(verdict.value, Report):
+        return list(verdict.value.reasons_for_verdict())
+    reasons = [verdict.caption] if verdict.caption else []
+    with suppress(GrewriteError):  # not every kind of graph has its verdicts explained
+        if verdict.explain and (explanation := verdict.explain()) and isinstance(explanation.value, Report):
+            reasons += explanation.value.reasons_for_verdict()
+    return reasons
 
 
 def _truth(answer: Answer, span: Span) -> bool:

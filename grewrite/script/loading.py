@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, listed
 from grewrite.engine.transform import definitions_in
 from grewrite.formats import table as formats
+from grewrite.queries.stating import checked
 from grewrite.script.detection import format_of
 from grewrite.script.models import EMPTY, Model
 from grewrite.script.workspace import Workspace
@@ -29,13 +30,15 @@ def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
     """Each is named by its header or after the file. The first fills the current model, if that is empty."""
     source = file.source
     stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(source.name))[0])
+    doubts: list[GrewriteWarning] = []
     try:
         found = formats.read(source, file.format)
-        graphs = [loaded.builder.build(workspace.graph_type) for loaded in found]
+        graphs = [checked(loaded.builder.build(workspace.graph_type), doubts.append) for loaded in found]
     except GrewriteError as error:
         if not error.span and source.name not in error.message:
             error.message = f"in `{source.name}`, {error.message}"
         raise
+    yield from doubts
     was_empty, names = workspace.models[workspace.current] is EMPTY, []
     for number, (loaded, graph) in enumerate(zip(found, graphs, strict=True), 1):
         yield from loaded.notes

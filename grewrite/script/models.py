@@ -7,10 +7,9 @@ from grewrite.base.errors import GrewriteError, Span, code, did_you_mean
 from grewrite.base.text import spelled
 from grewrite.formats.declarations import declare, place_of_cycle
 from grewrite.graph.builder import CycleError, GraphBuilder
-from grewrite.graph.edges import BACK, DASHED
-from grewrite.graph.kinds import KINDS
+from grewrite.graph.marks import BACK, DASHED
 from grewrite.graph.mixed import MixedGraph
-from grewrite.queries.reading import as_kind
+from grewrite.queries.stating import checked
 from grewrite.syntax.tree import Declaration, Name
 
 
@@ -68,8 +67,7 @@ class Model:
         if isinstance(parts[0], MixedGraph) and any(part.nodes for part in declarations):
             _loosen(builder, parts[0], declarations)
         try:
-            graph = builder.build(graph_type)
-            graph = as_kind(graph, graph.kind) if graph.details.kind in KINDS else graph
+            graph = checked(builder.build(graph_type))
         except CycleError as error:
             raise error.at(place_of_cycle(error, declarations)) from None
         except GrewriteError as error:
@@ -83,9 +81,8 @@ UNKNOWN = Model()  # the result of a query that `--check` did not run
 
 
 def _loosen(builder: GraphBuilder, result: MixedGraph, additions: list[Declaration]) -> None:
-    """A result that is added to no longer has its blocks, and an essential graph is then just partly directed."""
+    """A result that is added to no longer has its blocks."""
     builder.blocks = ()
-    builder.kind = "pdag" if builder.kind == "essential" else builder.kind
     gone = set(result.given).difference(result.nodes)
     for name, span in ((name, part.span) for part in additions for name in part.nodes if name in gone):
         raise GrewriteError(f"this graph is conditional on {code(name)}, so that cannot be a node of it", span)

@@ -7,9 +7,9 @@ from typing import Any
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import clipped, counted, printable, spelled
 from grewrite.formats import table as formats
-from grewrite.formats.listing import edge_lines
-from grewrite.graph.edges import EDGE_KINDS, MARKS
+from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.graph.kinds import kind_named
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet, Report, names_text, set_text
 from grewrite.queries import meaning
@@ -25,11 +25,16 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
     yield f"{kind_named(graph.kind).title} on {', '.join(names) or 'no nodes'}\n"
     if graph.given:
         selected = [label for label in graph.given if graph.origin and label in graph.origin.model.details.selected]
-        yield (f"given {names_text(graph.given)}" + f" (selected: {names_text(selected)})" * bool(selected) + "\n")
+        note = f" (selected: {names_text(selected)})" if selected else ""
+        yield f"given {names_text(graph.given)}{note}\n"
     if details.blocks and details.kind:
         yield f"blocks, past first: {', '.join(map(set_text, details.blocks))}\n"
-    patterns = [f"  {{}} {MARKS[kind]} {{}}\n" for kind in EDGE_KINDS]
-    pieces = edge_lines(graph, names, patterns, lambda a, kind, b, value: f"  {a} {MARKS[kind]} {b}  ({value:.6g})\n")
+    pieces = edge_lines(
+        graph,
+        names,
+        spelled_in("  {} ~ {}\n"),
+        lambda a, letter, b, value: f"  {a} {SPELLING[letter]} {b}  ({value:.6g})\n",
+    )
     if most_edges and graph.edge_count > most_edges:
         yield from islice((line for piece in pieces for line in piece.splitlines(keepends=True)), most_edges)
         yield f"  ... and {counted(graph.edge_count - most_edges, 'more edge')}, {_SHORTENED}\n"
@@ -38,7 +43,7 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
     if rule := meaning.missing_edge_rule(graph):
-        if len(names) > _MOST_NODES_SPELLED_OUT or graph.kind == "ancestor":
+        if len(names) > _MOST_NODES_SPELLED_OUT or not meaning.has_statements(graph):
             yield f"{rule}\n"
         elif statements := list(meaning.statements(graph)):
             yield f"{rule}:\n" + "".join(f"  {statement}\n" for statement in statements)

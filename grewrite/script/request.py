@@ -9,12 +9,11 @@ from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.base.text import printable
 from grewrite.engine.check import parts_of
 from grewrite.formats.table import by_extension
-from grewrite.graph.kinds import require_chain_kind
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids
-from grewrite.queries import sets
-from grewrite.script import table
+from grewrite.queries import registry, sets
+from grewrite.script import words
 from grewrite.script.answers import Answer
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
@@ -38,36 +37,31 @@ class Request:
     def __init__(self, call: tree.Call, context: Context, sweeps: bool = False) -> None:
         workspace, name = context.workspace, call.name
         is_lone = call.span == name.span and not call.arguments
-        if is_lone and workspace.is_result(name.text) and not table.find(name.text, workspace.transforms):
+        if is_lone and workspace.is_result(name.text) and not workspace.query(name.text):
             call = tree.Call(name._replace(text="show"), call.span, [name])
-        self.call, self.context, self.workspace = call, context, workspace
-        self.name = (
-            call.name.text
-            if call.name.text in self.workspace.transforms
-            else table.ALIASES.get(call.name.text, call.name.text)
-        )
-        found = (
-            table.SWEEP if sweeps and self.name in ("swt", "swp") else table.find(self.name, self.workspace.transforms)
-        )
+            found = registry.find("show", {})
+        else:
+            found = (registry.SWEEPS.get(name.text) if sweeps else None) or workspace.query(name.text)
         if not found:
             raise unknown_query(name, workspace)
-        self.query = found
+        self.call, self.context, self.workspace = call, context, workspace
+        self.query, self.name = found, found.name
         self.arguments = list(call.arguments)
-        self.chain_kind = self._chain_kind() if self.name == "chain" else ""
+        self.variant = self._variant()
         self.options = {word.text: value for word, value in call.options}
         self._check_shape()
         self.sets: list[Ids] = []
         self.given: Ids | None = None
         self.subject = None
         if call.subject:
-            # `plan` looks at the rules alone, so its query needs no sets.
-            bare = self.name == "plan" and not call.subject.arguments
-            self.subject = None if bare else Request(call.subject, context, sweeps=self.name in ("numeric", "symbolic"))
-        elif self.query.reading in ("united", "sets"):
+            # A query that costs nothing looks at its subject's rules alone, which then needs no sets.
+            bare = found.is_free and not call.subject.arguments
+            self.subject = None if bare else Request(call.subject, context, found.takes_sweeps)
+        elif self.query.arguments in ("united", "sets"):
             self._resolve_sets()
-        words = map(self.word, range(len(self.arguments)))
-        self.models = list(map(self.workspace.model, words)) if self.query.reading == "models" else []
-        self.transforms = list(map(self.workspace.transform, words)) if self.query.reading == "transforms" else []
+        names = map(self.word, range(len(self.arguments)))
+        self.models = list(map(self.workspace.model, names)) if self.query.arguments == "models" else []
+        self.transforms = list(map(self.workspace.transform, names)) if self.query.arguments == "transforms" else []
         self.edge = call.edge and (self._end(call.edge[0]), call.edge[1], self._end(call.edge[2]))
 
     @property
@@ -75,17 +69,28 @@ class Request:
         return self.workspace.graph
 
     def answer(self) -> Answer:
-        module, name = self.query.handler.split(".")
+        return self._handled_by(self.query.run)
+
+    def explanation(self) -> Answer | None:
+        """Of its verdict, if the query has a way to give one."""
+        return self._handled_by(self.query.why) if self.query.why else None
+
+    def _handled_by(self, handler: str) -> Answer:
+        module, name = handler.split(".")
         return getattr(import_module(f"grewrite.script.handlers.{module}"), name)(self)
 
-    def _chain_kind(self) -> str:
-        if not self.arguments or not isinstance(kind := self.arguments.pop(0), tree.Name):
-            raise self.misuse("needs its kind")
-        try:
-            require_chain_kind(kind.text)
-        except GrewriteError as error:
-            raise error.at(kind.span) from None
-        return kind.text
+    def _variant(self) -> str:
+        """The word that comes first. Before sets it is needed, and is no argument."""
+        variants, first = self.query.variants, next(iter(self.arguments), None)
+        word = first.text if isinstance(first, tree.Name) else ""
+        if not variants or self.query.arguments != "sets":
+            return word if word in variants else ""
+        if word not in variants:
+            error = self.misuse(f"needs its kind first: one of {listed(variants)}", first.span if first else None)
+            error.help = did_you_mean(word, variants) or error.help
+            raise error
+        del self.arguments[0]
+        return word
 
     @property
     def last_result(self) -> MixedGraph:
@@ -107,16 +112,17 @@ class Request:
         query, call = self.query, self.call
         if query.counts is not None and len(self.arguments) not in query.counts:
             numbers = " or ".join(str(count or "no") for count in query.counts)
-            noun = ("set" if query.reading == "sets" else "argument") + "s" * (query.counts != (1,))
+            noun = "set" if query.arguments == "sets" else "argument"
+            noun += "" if query.counts == (1,) else "s"
             error = self.misuse(f"takes {numbers} {noun}, not {len(self.arguments)}")
-            if query.reading == "sets" and len(self.arguments) > max(query.counts) > 0:
-                error.help = f"{error.help}; put the nodes of one set in braces" + ", and C after a bar" * query.bar
+            if query.arguments == "sets" and len(self.arguments) > max(query.counts) > 0:
+                error.help = f"{error.help}; put the nodes of one set in braces"
+                error.help += ", and C after a bar" if query.bar else ""
             elif self.arguments and getattr(self.arguments[0], "text", None) in self.workspace.models:
                 error.help = f"it looks at the current model: say `use {self.arguments[0].span.text}` first"
             raise error
         if call.given and not query.bar:
-            advice = "; `summary` is the same with a conditioning set" * (self.name == "admg")
-            raise self.misuse(f"takes nothing after a bar{advice}", call.given.span)
+            raise self.misuse("takes nothing after a bar", call.given.span)
         for word, _ in call.options:
             if word.text not in query.options:
                 raise self.misuse(f"has no option {code(word.text)}", word.span)
@@ -131,11 +137,11 @@ class Request:
         if self.query.bar:
             conditioned = sets.conditioning_set(graph, self.given_or_empty)
         self.sets = [self.workspace.nodes(argument, conditioned) for argument in self.arguments]
-        if self.query.reading == "united" and len(self.sets) > 1:
+        if self.query.arguments == "united" and len(self.sets) > 1:
             self.sets = [sets.union(*self.sets)]
         try:
             # A transform's sets may overlap each other, though not its conditioning set.
-            for group in ([nodes] for nodes in self.sets) if self.query.handler == table.TRANSFORM else [self.sets]:
+            for group in ([nodes] for nodes in self.sets) if self.query.transform else [self.sets]:
                 sets.require_disjoint(graph, group, conditioned)
         except GrewriteError as error:
             culprits = [name.span for name in names if error.message.startswith(code(name.text))]
@@ -168,8 +174,8 @@ class Request:
 
 def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:
     meant = _ALSO_CALLED.get(name.text.lower(), name.text)
-    advice = did_you_mean(meant, [*workspace.transforms, *sorted(table.reserved())])
-    if name.text in ("swt", "swp"):
+    advice = did_you_mean(meant, [*workspace.transforms, *words.known()])
+    if name.text in registry.SWEEPS:
         advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
     elif name.text == "c":
         advice = "a set goes in braces, as in `{X, Y}`"

@@ -13,9 +13,9 @@ from grewrite.formats import table as formats
 from grewrite.formats.declarations import notes_on
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet
-from grewrite.queries import reading
 from grewrite.queries.library import PUBLIC
-from grewrite.script import rendering, table
+from grewrite.queries.stating import as_kind
+from grewrite.script import rendering, words
 from grewrite.script.answers import Answer
 from grewrite.script.evaluation import answer_to, asserted, evaluate
 from grewrite.script.loading import File, add_models
@@ -100,7 +100,7 @@ class Session:
                 workspace.require_model(name)
                 workspace.current, workspace.last = name.text, None
                 if kind:
-                    workspace.models[name.text] = Model(reading.as_kind(workspace.graph, kind.text))
+                    workspace.models[name.text] = Model(as_kind(workspace.graph, kind.text))
             case tree.Load(path, format):
                 source = read_source(resolved(path, self._folder))
                 yield from self.run_file(File(source, format and format.text))
@@ -109,7 +109,7 @@ class Session:
             case tree.Output() if self.mode != "define":
                 yield from self._output(statement)
             case tree.Output(tree.Call(name)):  # a stray word is a mistake even where no query runs
-                if not (workspace.is_result(name.text) or table.find(name.text, workspace.transforms)):
+                if not (workspace.is_result(name.text) or workspace.query(name.text)):
                     raise unknown_query(name, workspace)
             case tree.Assertion() if self.mode != "define":
                 yield asserted(statement, self._context)
@@ -136,7 +136,7 @@ class Session:
         """Earlier transforms are linked again, in case they apply one that is redefined."""
         names = {definition.name.text for definition in definitions}
         earlier = [t.definition for name, t in self.workspace.transforms.items() if name not in names]
-        linked = link([*earlier, *definitions], PUBLIC, table.reserved())
+        linked = link([*earlier, *definitions], PUBLIC, words.KEYWORDS)
         for name in (name for name in linked if name in names):
             for warning in linked[name].warnings:
                 self._warn(warning)

@@ -8,9 +8,8 @@ from grewrite.base.errors import GrewriteError, code, did_you_mean
 from grewrite.engine.transform import Transform
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids
-from grewrite.queries import sets
+from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC
-from grewrite.script import table
 from grewrite.script.models import EMPTY, UNKNOWN, Model
 from grewrite.syntax.tree import Name, SetExpression
 
@@ -61,13 +60,22 @@ class Workspace:
         self.require_model(name)
         return self._graph_of(name.text)
 
+    def query(self, name: str) -> registry.Query | None:
+        return registry.find(name, self.transforms)
+
     def transform(self, name: Name) -> Transform:
-        wanted = table.ALIASES.get(name.text, name.text)
-        if wanted not in self.transforms and wanted not in PUBLIC:
-            advice = did_you_mean(wanted, [*self.transforms, *PUBLIC])
-            advice = "that query is not a single transform" if table.find(wanted, {}) else advice
-            raise GrewriteError(f"there is no transform {code(name.text)}", name.span, advice)
-        return self.transforms.get(wanted) or PUBLIC[wanted]
+        query = self.query(name.text)
+        if query and query.transform:
+            return query.transform
+        advice = (
+            "that query is not a single transform" if query else did_you_mean(name.text, [*self.transforms, *PUBLIC])
+        )
+        raise GrewriteError(f"there is no transform {code(name.text)}", name.span, advice)
+
+    def behind(self, name: Name, variant: str = "") -> list[Transform]:
+        """The transforms that a query runs."""
+        query = self.query(name.text)
+        return (query.transforms(variant) if query else []) or [self.transform(name)]
 
     def require_knowable(self, names: Iterable[Name]) -> None:
         """An unknown result has no node that no model has, which is as far as its names can be checked."""

@@ -135,8 +135,8 @@ class _Builder:
     def position(self, span: Span, name: Name, x: float, y: float) -> Declaration:
         return Declaration(span, positions=[(name.text, x, y)])
 
-    def kind(self, span: Span, name: Name) -> Declaration:
-        return Declaration(span, kind=name.text)
+    def kind(self, span: Span, *names: Name) -> Declaration:
+        return Declaration(span, kind=" from ".join(name.text for name in names))
 
     def model(self, span: Span, name: Name, *body: Declaration | tree.Role | tree.Load) -> tree.Model:
         return tree.Model(name, body, span)
@@ -221,10 +221,27 @@ class _Builder:
         parameters, given, *_ = [part for part in parts if type(part) is list] + [[]]
         description = " ".join(unquoted(part.text) for part in parts if type(part) is Token)
         steps = [part for part in parts if type(part) not in (list, Token)]
+        parameters = [_required(parameter, parameters) for parameter in parameters]
         return tree.Definition(name, parameters, given, description, steps, span)
 
     def parameter(self, span: Span, name: Name, default: SetExpression | None = None) -> tree.Parameter:
         return tree.Parameter(name, default)
+
+    def accepts(self, span: Span, *parts: Name | dict[str, Any]) -> tree.Accepts:
+        terms = {key: value for part in parts if isinstance(part, dict) for key, value in part.items()}
+        return tree.Accepts([part for part in parts if isinstance(part, Name)], span, **terms)
+
+    def causal(self, span: Span) -> dict[str, Any]:
+        return {"causal": True}
+
+    def through(self, span: Span, name: Name) -> dict[str, Any]:
+        return {"through": name}
+
+    def condition(self, span: Span, *sides: SetExpression) -> dict[str, Any]:
+        return {"condition": sides}
+
+    def without(self, span: Span, role: str) -> dict[str, Any]:
+        return {"without": role}
 
     def assignment(self, span: Span, name: Name, value: Union) -> tree.Assignment:
         return tree.Assignment(name, value, span)
@@ -236,10 +253,10 @@ class _Builder:
         return tree.Application(name, [item for part in parts for item in part.items], span)
 
     def graph_return(self, span: Span, *parts: Any) -> tree.Return:
-        return tree.Return(_one(parts, Name), _one(parts, Union), _one(parts, list), span)
+        return tree.Return([part for part in parts if type(part) is Name], _one(parts, Union), _one(parts, list), span)
 
     def nodes_return(self, span: Span, nodes: Union) -> tree.Return:
-        return tree.Return(None, nodes, None, span, as_set=True)
+        return tree.Return((), nodes, None, span, as_set=True)
 
     def rule(self, span: Span, name: Name, body: list[Atom], head: list[Atom]) -> tree.Rule:
         return tree.Rule(name, body, head, span)
@@ -272,6 +289,14 @@ class _Builder:
 
     def dropped(self, span: Span, atoms: list[Atom]) -> list[Atom]:
         return [atom._replace(positive=False) for atom in atoms]
+
+
+def _required(parameter: tree.Parameter, others: Sequence[tree.Parameter]) -> tree.Parameter:
+    """`X = required` has no default, unless a parameter is called `required`."""
+    says_so = isinstance(parameter.default, Name) and parameter.default.text == "required"
+    if says_so and all(other.name.text != "required" for other in others):
+        return tree.Parameter(parameter.name, None, is_required=True)
+    return parameter
 
 
 def _path(name: Name) -> Name:

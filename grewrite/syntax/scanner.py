@@ -10,12 +10,12 @@ from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.errors import Source, Span
+from grewrite.graph.marks import LETTER
 from grewrite.syntax import mistakes
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.plain import plain_run
 
 _FORMULA_MARKS = {"~", "~~", "=~"}
-_EDGE_MARKS = {"->", "<-", "<->", "--"}
 _BRACKETS = {"(": ")", "{": "}"}
 _AFTER_KEYWORDS = {"(", ")", "{", "}", ";", ">", "==", "|"}  # any other mark makes the word before it a name
 _OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing"}
@@ -86,7 +86,7 @@ class Scanner:
         depth, token, continues = 0, first, False
         while token.type != "EOF" and (token.type != "NEWLINE" or continues or depth):
             if token.type == "MARK":
-                if token.text in _FORMULA_MARKS or token.text in _EDGE_MARKS:
+                if token.text in _FORMULA_MARKS or token.text in LETTER:
                     announced = "_FORMULA" if token.text in _FORMULA_MARKS else "_ARROWS"
                     self._feed(Token(announced, "", first.start, first.start))
                     break

@@ -55,7 +55,7 @@ class Declaration(NamedTuple):
     roles: Sequence[tuple[str, str]] = ()
     positions: Sequence[tuple[str, float, float]] = ()
     factors: Sequence[str] = ()  # left of `=~`
-    kind: str | None = None
+    kind: str | None = None  # as stated: "mag", or "admg from mag"
     adjusted: Sequence[str] = ()  # dagitty's mark, which is a query's business here
 
 
@@ -165,20 +165,34 @@ class Application(NamedTuple):
     span: Span
 
 
+class Accepts(NamedTuple):
+    kinds: Sequence[Name]
+    span: Span
+    causal: bool = False
+    through: Name | None = None
+    condition: tuple[SetExpression, ...] = ()  # two sets that must be equal
+    without: str | None = None  # a role
+
+
 class Return(NamedTuple):
-    kind: Name | None
+    kinds: Sequence[Name]  # the result is of the first that is true
     nodes: Union | None
     rules: Sequence[Rule] | None
     span: Span
     as_set: bool = False
 
 
-Step = Assignment | Stage | Application | Return
+Step = Accepts | Assignment | Stage | Application | Return
 
 
 class Parameter(NamedTuple):
     name: Name
     default: SetExpression | None
+    is_required: bool = False  # even if it is the only one
+
+    @property
+    def has_default(self) -> bool:
+        return self.default is not None
 
 
 class Definition(NamedTuple):

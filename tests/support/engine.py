@@ -9,7 +9,8 @@ from grewrite.base.errors import Source
 from grewrite.engine.planner import make_plan
 from grewrite.engine.run import run
 from grewrite.engine.transform import definitions_in, link
-from grewrite.graph.edges import MARKS, Edges, distinct_pairs
+from grewrite.graph.edges import Edges, distinct_pairs
+from grewrite.graph.marks import SPELLING
 from grewrite.queries.library import PUBLIC
 
 
@@ -30,8 +31,8 @@ def transform_of(text, joins_only=False):
 
 
 def edges_of(size, edges):
-    ends = [np.array([(a, b) for a, m, b in edges if m == mark], np.int32).reshape(-1, 2) for mark in MARKS[:3]]
-    return Edges(size, *(distinct_pairs(kind, *pairs.T) for kind, pairs in enumerate(ends)))
+    ends = [np.array([(a, b) for a, m, b in edges if m == mark], np.int32).reshape(-1, 2) for mark in SPELLING[:3]]
+    return Edges(size, {letter: distinct_pairs(letter, *pairs.T) for letter, pairs in enumerate(ends)})
 
 
 def result_of(transform, sets, size, edges):
@@ -39,7 +40,7 @@ def result_of(transform, sets, size, edges):
     if transform.program.result_set is not None:
         return set(nodes.tolist()), set()
     listed = [
-        (MARKS[kind], a, b)
+        (SPELLING[kind], a, b)
         for kind, first, second in found.chunks()
         for a, b in zip(nodes[first].tolist(), nodes[second].tolist(), strict=True)
     ]

@@ -88,6 +88,8 @@ def run_steps(linked, arguments, nodes, edges):
     names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
     sets, facts = dict(zip(names, arguments, strict=True)), set(edges)
     for step in definition.steps:
+        if isinstance(step, tree.Accepts):  # kinds are the business of the layer above
+            continue
         if isinstance(step, tree.Assignment):
             sets[step.name.text] = evaluate(step.value, sets, nodes, facts)
         elif isinstance(step, tree.Application):

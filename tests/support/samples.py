@@ -1,5 +1,7 @@
 """A small file in each format and dialect: its name, its text, its edges and its nodes without any."""
 
+import grewrite as gw
+
 SAMPLES = [
     ("titled.dag", 'Figure 2\n\ndag {\n// draft\nbb="0,0,1,1"\nx [exposure]\na -> { x y }\nx -> m -> y [pos="1,1"]\nx <-> y\nlone\n}\n', "a -> x, a -> y, x -> m, m -> y, x <-> y", "lone"),
     ("from_r.txt", "g <- dagitty('dag { graph [bb=\"0,0,1,1\"]; {a -> b} -> c; d <- c }')\n", "a -> b, a -> c, b -> c, c -> d", ""),
@@ -28,3 +30,36 @@ SAMPLES = [
     ("shuffled.csv", "Adjacency matrix,,,\nnode,a,b,c\nc,,,\na,,1.0,\nb,,,1\n", "a -> b, b -> c", ""),
     ("printed.json", '{"query": "dsep a, b", "value": false}\n{"query": "show", "nodes": ["a", "b", "c"], "edges": [["a", "->", "b"]]}', "a -> b", "c"),
 ]  # fmt: skip
+
+
+def graphs_of_every_kind():
+    dag = gw.model("e -> a -> c <- b; c -> d; u -> {b, d}; d -> f")
+    seen, blocks = ["e", "a", "c", "b", "d", "f"], [["e", "a"], ["c", "b"], ["d", "f"]]
+    return {
+        "dag": dag,
+        "latent": dag.query("latent u; show"),
+        "selected": dag.query("selected f; show"),
+        "admg": dag.admg(seen),
+        "mixed": gw.model("a -- b -> c <-> d"),
+        "ambiguous": gw.model("a -> b -- c <- d"),
+        "derived": dag.complete(["c"], ["d"]),
+        "derived with a cycle": gw.model("a -> b -> c -> a; c -> d; kind derived"),
+        "covariance": dag.cov(),
+        "concentration": dag.con(),
+        "moral": dag.moral(),
+        "regression": dag.reg(seen[2:], seen[:2]),
+        "blockcon": dag.blockcon(seen[2:], seen[:2]),
+        "ancestor": dag.ancestor(),
+        "reordered": dag.reorder(seen[::-1]).as_kind("reordered"),
+        "summary": dag.summary(seen[:-1], "f"),
+        "ribbonless": dag.ribbonless(seen[:-1], "f"),
+        "ribbonless with a cycle": gw.model("a -> b -> s -> d; a <-> s; a <-> d").ribbonless(given="s"),
+        "ancestral": gw.model("a <-> b <-> c <-> d; b -> d; c -> a; kind ancestral"),
+        "mag": dag.mag(seen),
+        "admg from mag": dag.mag(seen).admg(),
+        "essential": dag.essential(),
+        "one DAG": gw.model("a -> c <- b; c -> d").essential(),
+        "pdag": gw.model("a -> b -- c -- d; kind pdag"),
+        "no extension": gw.model("a -- b -- c -- d -- a; kind pdag"),
+        **{kind: dag.chain(kind, blocks) for kind in ("lwf", "amp", "mrg")},
+    }

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from grewrite.base import limits
 from grewrite.engine.formula import EVERYTHING, Formula, stored_set
-from grewrite.engine.program import Differ, Edge, Effect, Letters, Member, Relation, Rule, mirrored
-from grewrite.graph.edges import ARROW, BACK
+from grewrite.engine.program import Differ, Edge, Effect, Member, Relation, Rule
+from grewrite.graph.marks import ARROW, BACK, Letters, mirrored
 
 
 class NewEdge(NamedTuple):

@@ -9,7 +9,7 @@ from grewrite.engine.formula import Formula
 from grewrite.engine.joins import layout as at
 from grewrite.engine.joins.clauses import Clause, Key, clauses_of, is_symmetric, views_fed_by
 from grewrite.engine.program import Rule, Stage
-from grewrite.graph.edges import EDGE_KINDS
+from grewrite.graph.marks import STORED
 from grewrite.graph.pairs import Ids
 
 _ZERO, _UNUSED = 0, 1  # two variables of every clause: one stays 0, and the other takes what is not wanted
@@ -44,7 +44,7 @@ class Tables:
         self._views = [key for key in dict.fromkeys(keys) if isinstance(key, frozenset)]
         listed = {literal.key for clause in everything for literal in clause.literals if literal.positive}
         self._sorted = {view for view in self._views if is_symmetric(view) and view not in listed}
-        keys += [kind for kind in EDGE_KINDS if any(kind in view for view in self._views)]
+        keys += [kind for kind in STORED if any(kind in view for view in self._views)]
         self.number: dict[Key, int] = {key: n for n, key in enumerate(dict.fromkeys(keys))}
         self.changed = list(dict.fromkeys(head.key for head in heads))
         self._removable = self._with_views({head.key for head in heads if not head.positive})

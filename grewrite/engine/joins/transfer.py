@@ -7,9 +7,9 @@ import numpy as np
 from grewrite.engine.formula import Formula
 from grewrite.engine.joins.clauses import Key, NewEdge, is_symmetric, views_fed_by
 from grewrite.engine.state import State
-from grewrite.graph.edges import EDGE_KINDS, Edges
+from grewrite.graph.edges import Edges
+from grewrite.graph.marks import STORED
 from grewrite.graph.pairs import (
-    NO_PAIRS,
     Coordinates,
     Ids,
     Mask,
@@ -26,7 +26,7 @@ _NO_ROWS = np.empty((0, 3), np.int32)
 
 def as_stored(state: State, key: Key) -> Pairs | Ids:
     if isinstance(key, int):
-        return state.edges.pairs[key]
+        return state.edges.of(key)
     return state.relations.get(key, _NO_ROWS) if isinstance(key, str) else _NO_ROWS
 
 
@@ -52,15 +52,13 @@ def pairs_in(state: State, key: Key, places: int) -> Coordinates:
         rows = stored_facts(state, key)
         return rows[:, 0], rows[:, places - 1]
     parts = [
-        pairs_in(state, kind, 2)[:: -1 if swapped else 1]
-        for kind in EDGE_KINDS
-        for _, swapped in views_fed_by(kind, [key])
+        pairs_in(state, kind, 2)[:: -1 if swapped else 1] for kind in STORED for _, swapped in views_fed_by(kind, [key])
     ]
     return joined(parts)
 
 
 def store_results(state: State, results: Mapping[Key, Pairs | Ids], into_new_graph: bool) -> None:
-    pairs: list[Pairs] = [NO_PAIRS for _ in EDGE_KINDS] if into_new_graph else list(state.edges.pairs)
+    pairs: dict[int, Pairs] = {}
     for key, found in results.items():
         if isinstance(key, Formula):
             state.sets[key.sets[0]] = mask_of(found[:, 0], state.size)  # type: ignore[index]
@@ -72,8 +70,10 @@ def store_results(state: State, results: Mapping[Key, Pairs | Ids], into_new_gra
                 once = first <= second if is_symmetric(key) else slice(None)
                 found = PairList(first[once].copy(), second[once].copy())
             pairs[key.kind if isinstance(key, NewEdge) else key] = found  # type: ignore[index]
-    if tuple(pairs) != state.edges.pairs:
-        state.edges = Edges(state.size, *pairs)
+    if into_new_graph:
+        state.edges = Edges(state.size, pairs)
+    elif pairs:
+        state.edges = state.edges.replaced(pairs)
 
 
 def part_of(state: State, keep: Mask) -> State:

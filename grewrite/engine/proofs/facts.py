@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grewrite.engine.joins.clauses import Key, is_symmetric
 from grewrite.engine.program import Member, Rule, Stage
 from grewrite.engine.proofs.history import Binding, Row, padded, readings, unified
-from grewrite.graph.edges import ARROW, BACK
+from grewrite.graph.marks import MIRROR, as_stored
 
 
 class Fact(NamedTuple):
@@ -17,11 +17,15 @@ class Fact(NamedTuple):
     def row(self) -> Row:
         return padded(self.nodes)
 
+    def letter_from(self, node: int) -> int:
+        """An edge, as it reads from one of its ends."""
+        assert isinstance(self.key, int)
+        return self.key if node == self.nodes[0] else MIRROR[self.key]
+
 
 def edge_fact(a: int, letter: int, b: int) -> Fact:
-    if letter == BACK:
-        return Fact(ARROW, (b, a))
-    return Fact(letter, (a, b) if letter == ARROW else (min(a, b), max(a, b)))
+    first, stored, second = as_stored(a, letter, b)
+    return Fact(stored, (first, second))
 
 
 def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple[Rule, Binding]]:

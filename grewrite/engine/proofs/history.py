@@ -14,7 +14,7 @@ from grewrite.engine.joins.store import Store
 from grewrite.engine.joins.transfer import stored_facts
 from grewrite.engine.program import Condition, Differ, Edge, Member, Relation
 from grewrite.engine.state import State
-from grewrite.graph.edges import ARROW, BACK
+from grewrite.graph.marks import ARROW, BACK
 
 Row = tuple[int, ...]  # three ids, padded with zeros
 Binding = dict[str, int]

@@ -4,23 +4,24 @@ After a walk, the proof is a shortest walk, bracketed evenly. After joins, it is
 before the fact appeared.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
+from itertools import permutations
 
 from grewrite.engine.formula import stored_set
 from grewrite.engine.joins.clauses import NewEdge
 from grewrite.engine.joins.join import Join
-from grewrite.engine.program import Edge, Relation, Rule
+from grewrite.engine.planner import make_plan
+from grewrite.engine.program import Admit, Claim, Edge, Relation, Rule
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
 from grewrite.engine.proofs.history import Binding, History
-from grewrite.engine.run import initial_state
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
-from grewrite.engine.walks.probe import Probe, Prober, request
+from grewrite.engine.walks.probe import Probe, Prober, TooManyStates, request
 from grewrite.engine.walks.shapes import Band, Production
 from grewrite.engine.walks.walk import Walk
-from grewrite.graph.edges import ARROW, Edges
-from grewrite.graph.pairs import Mask, as_ids, ids_of
+from grewrite.graph.marks import MIRROR, is_symmetric
+from grewrite.graph.pairs import as_ids, ids_of
 
 _FIRST_END = "first end"  # a set of one node, which tells a walk from its mirror image
 
@@ -33,18 +34,64 @@ class Derivation:
         self.rule: Rule | None = None
         self.binding: Binding = {}
         self.premises: Sequence[Derivation] = ()
+        self.conversion: str | None = None  # what made the edge before any rule ran, if not the model
 
     def by(self, rule: Rule, binding: Binding, premises: Sequence["Derivation"]) -> "Derivation":
         self.rule, self.binding, self.premises = rule, binding, premises
         return self
 
+    def _legs(self, start: int, end: int) -> list[tuple["Derivation", int]]:
+        """The premises that lead from one node to the other, each with the node that it is entered at."""
+        edges = [premise for premise in self.premises if isinstance(premise.fact.key, int)]
+        for count in range(len(edges), 0, -1):
+            for chosen in permutations(edges, count):
+                legs, here = [], start
+                for premise in chosen:
+                    if here in premise.fact.nodes:
+                        legs.append((premise, here))
+                        here = sum(premise.fact.nodes) - here
+                if len(legs) == count and here == end:
+                    return legs
+        return []
+
+    def trail(self, start: int) -> tuple[list[int], list[int]]:
+        """Its premises as a walk from a node, for as long as one of them goes on: the nodes, and the letters."""
+        nodes, letters, unused = [start], [], [premise.fact for premise in self.premises]
+        while fact := next((f for f in unused if isinstance(f.key, int) and nodes[-1] in f.nodes), None):
+            unused.remove(fact)
+            letters.append(fact.letter_from(nodes[-1]))
+            nodes.append(sum(fact.nodes) - nodes[-1])
+        return nodes, letters
+
+    def route(self, start: int) -> tuple[list[int], list[int]]:
+        """The walk behind an edge, from one of its ends: its nodes, and the letters between them."""
+        nodes, letters, waiting = [start], [], [(self, start)]
+        while waiting:
+            derivation, here = waiting.pop()
+            there = sum(derivation.fact.nodes) - here
+            if legs := derivation._legs(here, there):
+                waiting += reversed(legs)
+            else:
+                nodes.append(there)
+                letters.append(derivation.fact.letter_from(here))
+        return nodes, letters
+
+
+def proof_of(transform: Transform, start: Callable[[], State], fact: Fact) -> Derivation:
+    """For an edge of the result, by the ids of the model. `start` gives the state that a run begins in."""
+    try:
+        return Prover(transform, start()).prove(fact)
+    except TooManyStates:
+        return Prover(transform, start(), joins_only=True).prove(fact)
+
 
 class Prover:
-    def __init__(self, transform: Transform, edges: Edges, sets: Sequence[Mask]) -> None:
-        self._operations = transform.plan.operations
+    def __init__(self, transform: Transform, state: State, joins_only: bool = False) -> None:
+        self._operations = (make_plan(transform.program, joins_only=True) if joins_only else transform.plan).operations
         self._before: list[State] = []
         self._histories: dict[int, History] = {}
-        state = initial_state(transform, edges, sets)
+        while isinstance(self._operations[-1], Claim):
+            self._operations = self._operations[:-1]
         for number, operation in enumerate(self._operations):
             self._before.append(state.snapshot())
             if isinstance(operation, Join):
@@ -78,8 +125,16 @@ class Prover:
                 if (fact, number, 0) not in self._known:
                     self._known[fact, number, 0] = self._walked(fact, number, step)
                 return self._known[fact, number, 0]
+            elif isinstance(step, Admit) and self._is_converted(fact, number):
+                converted = Derivation(fact)
+                converted.conversion = " or ".join(filter(None, (option.through for option in step.options)))
+                return converted
             time = None
         return Derivation(fact)
+
+    def _is_converted(self, fact: Fact, operation: int) -> bool:
+        before, after = self._before[operation].edges, self._before[operation + 1].edges
+        return before is not after and isinstance(fact.key, int) and not before.of(fact.key).contains(*fact.nodes)
 
     def _match(self, derivation: Derivation, operation: int, time: int) -> None:
         history = self._histories[operation]
@@ -106,8 +161,8 @@ class Prover:
     def _walked(self, fact: Fact, operation: int, walk: Walk) -> Derivation:
         sets = self._before[operation].sets
         found = []
-        for pick in (pick for pick in walk.picks if pick.kind == fact.key):
-            for a, b in (fact.nodes, fact.nodes[::-1])[: 1 + (pick.kind != ARROW)]:
+        for pick in (pick for pick in walk.picks if pick.letter == fact.key):
+            for a, b in (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(pick.letter)]:
                 question = request(as_ids([a]), as_ids([b]), *(ids_of(sets[name]) for name in walk.sets))
                 if route := self._prober(operation, pick.band).shortest_walk(question):
                     found.append((pick, *route))
@@ -133,6 +188,9 @@ class Prover:
             binding = dict(zip(production.variables, (nodes[start], nodes[middle], nodes[stop]), strict=True))
             return Derivation(edge).by(production.rule, binding, halves)
 
+        if pick.band.letters.isdisjoint(derivable(0, len(letters))):  # a loop was found the other way round
+            nodes, letters = nodes[::-1], [MIRROR[letter] for letter in reversed(letters)]
+            derivable.cache_clear()
         whole = build(0, len(letters), min(pick.band.letters.intersection(derivable(0, len(letters)))))
         if not pick.rule:
             return whole

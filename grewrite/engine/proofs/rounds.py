@@ -1,7 +1,7 @@
 """A transform run round by round, as the language defines it: what each rule did, and what it could not do."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import NewEdge, is_symmetric, literal_of
@@ -10,16 +10,11 @@ from grewrite.engine.planner import make_plan
 from grewrite.engine.program import Condition, Differ, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
 from grewrite.engine.proofs.history import Binding, History
-from grewrite.engine.run import initial_state
+from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
-from grewrite.graph.edges import Edges
-from grewrite.graph.pairs import Mask
 
 
-def _stages_run(
-    transform: Transform, program: Program, edges: Edges, sets: Sequence[Mask]
-) -> Iterator[tuple[History, int, Stage]]:
-    state = initial_state(transform, edges, sets)
+def _stages_run(program: Program, state: State) -> Iterator[tuple[History, int, Stage]]:
     for operation in make_plan(program, joins_only=True).operations:
         if isinstance(operation, Join):
             history = History(operation, state)
@@ -70,11 +65,11 @@ def _with_shadows(step: Step) -> Step:
     return step._replace(stage=stage) if isinstance(step, Keep) else stage
 
 
-def record(transform: Transform, edges: Edges, sets: Sequence[Mask]) -> Iterator[StageRecord]:
+def record(transform: Transform, state: State) -> Iterator[StageRecord]:
     """A fact that two rules derive in the same round counts for both."""
     program = transform.program
     shadowed = program._replace(steps=tuple(map(_with_shadows, program.steps)))
-    for history, number, stage in _stages_run(transform, shadowed, edges, sets):
+    for history, number, stage in _stages_run(shadowed, state):
         start, end = history.end_of(number - 1), history.end_of(number)
         rules = [r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))]
         changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(lambda: ({}, {}))
@@ -112,11 +107,11 @@ class Obstacle(NamedTuple):
     dropped_in_round: int | None = None
 
 
-def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fact) -> list[Obstacle]:
+def obstacles(transform: Transform, state: State, fact: Fact) -> list[Obstacle]:
     """For an edge that is not in the result: last stage first, and on to the facts that a `return` misses."""
     found: list[Obstacle] = []
     wanted = [fact]
-    for history, number, stage in reversed(list(_stages_run(transform, transform.program, edges, sets))):
+    for history, number, stage in reversed(list(_stages_run(transform.program, state))):
         start, end = history.end_of(number - 1), history.end_of(number)
         here = []
         for edge in wanted:
@@ -139,10 +134,10 @@ def obstacles(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fa
     return found
 
 
-def survivals(transform: Transform, edges: Edges, sets: Sequence[Mask], fact: Fact) -> list[Obstacle]:
+def survivals(transform: Transform, state: State, fact: Fact) -> list[Obstacle]:
     """For an edge of the model that is still there: why no rule dropped it."""
     found = []
-    for history, number, stage in _stages_run(transform, transform.program, edges, sets):
+    for history, number, stage in _stages_run(transform.program, state):
         time = history.end_of(number - stage.once)
         found += [_first_failure(history, stage, *head, time) for head in heads_for(stage, fact, positive=False)]
     return [obstacle for obstacle in found if obstacle.condition]

@@ -10,7 +10,20 @@ from grewrite.base import limits
 from grewrite.base.threads import cores, in_parallel, share_out
 from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
-from grewrite.engine.walks.pair_loops import FRAME_WIDTH, condense, merge_lists, or_rows, search_rows
+from grewrite.engine.walks.pair_loops import (
+    FRAME_WIDTH,
+    Block,
+    Columns,
+    Items,
+    Lists,
+    Places,
+    Search,
+    Tarjan,
+    condense,
+    merge_lists,
+    or_rows,
+    search_rows,
+)
 from grewrite.graph.edges import Adjacency
 from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks, words_for
 
@@ -18,6 +31,10 @@ _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as mergin
 _FEW_WORDS = 32  # rows this short are always bits, and longer ones too while there are few tokens
 _SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
 _STEPS_PER_EDGE = 8  # separate searches that take more than this would be beaten by condensing
+_TRIAL_SHARE = 64  # the first searches may spend this part of the budget, since one source proves little
+_LEAST_TRIAL, _MOST_TRIAL = 200, 10_000  # steps
+_FEW_TOKENS = 100_000
+_SMALL_RESULT = 16 * limits.MEGABYTE  # as bits; not worth an estimate
 _THREAD_STEPS = 100_000  # less work than this does not repay waking a thread
 
 
@@ -30,29 +47,22 @@ class Layout(NamedTuple):
     loops: bool
 
 
-class _Items(NamedTuple):
-    bounds: Ids
-    tokens: Ids
-
-    def __len__(self) -> int:
-        return len(self.bounds) - 1
-
-
 def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs | None:
     """By a search from each source, or None as soon as that proves wasteful."""
     sources = ids_of(lookup(automaton.first_classes).take(classes))
     budget = _STEPS_PER_EDGE * index.work
     threads = cores() if budget > _THREAD_STEPS else 1
     pieces: list[tuple[Ids, Ids, Ids] | None] = [None] * threads
+    places = Places(index.arrays, classes, automaton.moves)
+    allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
+    rate = budget // max(len(sources), 1)
 
     def fill(part: int) -> None:
         own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
-        allowance, rate = min(budget // 64, 10_000) + 200, budget // (len(sources) or 1)
         seen = np.zeros(index.size * automaton.size, np.int32)
         lengths, lists = _ids(len(own)), _ids(allowance + rate * len(own) + 1)
-        scratch = seen, np.empty((seen.size + 1, 2), np.int32), lengths, lists
-        graph = index.offsets, index.neighbours, classes, automaton.moves
-        if (used := search_rows(budget / 2, *graph, own, layout.loops, *scratch, allowance, rate)) >= 0:
+        search = Search(seen, np.empty((seen.size + 1, 2), np.int32), lengths, lists)
+        if (used := search_rows(budget / 2, places, own, layout.loops, search, allowance, rate)) >= 0:
             pieces[part] = own if layout.new_id is None else layout.new_id.take(own), lengths, lists[:used]
 
     in_parallel(fill, threads)
@@ -86,28 +96,29 @@ class _Search:
         states = automaton.size - 1
         places, steps = index.size * states, index.work * states + len(index.neighbours) + 1
         limits.MEMORY.check(4 * (12 * places + 2 * steps), "the search would take")
-        bounds, tokens = _ids(places + 1), _ids(steps)
-        self._sources = _Items(_ids(len(sources) + 1), _ids(len(index.neighbours)))
-        count = condense(
-            steps,
-            *(index.offsets, index.neighbours, classes, automaton.moves, sources, column, self._width),
-            np.zeros(places, np.int32),
-            np.empty((places + 1, FRAME_WIDTH), np.int32),
-            *(_ids(places), _ids(steps), np.zeros(self._width + places, np.int32)),
-            *(bounds, tokens, *self._sources),
+        items = Items(_ids(places + 1), _ids(steps))
+        self._sources = Items(_ids(len(sources) + 1), _ids(len(index.neighbours)))
+        memory = Tarjan(
+            marks=np.zeros(places, np.int32),
+            frames=np.empty((places + 1, FRAME_WIDTH), np.int32),
+            unfinished=_ids(places),
+            pending=_ids(steps),
+            taken=np.zeros(self._width + places, np.int32),
         )
-        self._items = _Items(bounds[: count + 1], tokens)
-        self._token_count = int(bounds[count] + self._sources.bounds[-1])
+        graph = Places(index.arrays, classes, automaton.moves)
+        self._count = condense(steps, graph, sources, column, self._width, memory, items, self._sources)
+        self._items = items._replace(bounds=items.bounds[: self._count + 1])
+        self._token_count = int(self._items.bounds[-1] + self._sources.bounds[-1])
         self._words = words_for(self._width)
 
     def pairs(self) -> Pairs:
-        if self._words <= _FEW_WORDS * max(1, 100_000 / (self._token_count + 1)):
+        if self._words <= _FEW_WORDS * max(1, _FEW_TOKENS / (self._token_count + 1)):
             return self._bits()
         packed = 8 * self._words * len(self._rows)
         budget = int(self._token_count * self._words / _WORDS_PER_LIST_STEP)
         if lists := self._lists(min(budget, 2 * self._token_count), budget):
             return lists
-        if packed < 16 * limits.MEGABYTE:
+        if packed < _SMALL_RESULT:
             return self._bits()
         members, steps = self._estimate()
         most = limits.MEMORY.value
@@ -123,7 +134,7 @@ class _Search:
     def _estimate(self) -> tuple[int, int]:
         """From 64 columns: the total length of the result's rows, and of the lists that get merged."""
         stride = -(-self._width // 64)
-        item_rows, rows = np.empty(len(self._items), np.uint64), np.empty(len(self._sources), np.uint64)
+        item_rows, rows = np.empty(self._count, np.uint64), np.empty(len(self._rows), np.uint64)
         self._or_block(0, 1, item_rows, rows, 1, stride)
         used = (part.tokens[: part.bounds[-1]] for part in (self._items, self._sources))
         merged = sum(int(np.bitwise_count(item_rows[t[t >= self._width] - self._width]).sum()) for t in used)
@@ -132,21 +143,21 @@ class _Search:
     def _or_block(
         self, word: int, words: int, scratch: NDArray[np.uint64], rows: NDArray[np.uint64], row_words: int, stride: int
     ) -> None:
-        work = (self._token_count + len(self._items) + len(self._sources)) * (1 + self._words / 6 / stride)
-        filled = np.empty(len(self._items), np.bool_)
-        columns, inner = (self._width, 64 * word, stride), (scratch, filled, words)
-        or_rows(work, *self._items, *columns, NO_IDS, *inner, scratch, filled, 0, words)
-        own = self._own if stride == 1 else NO_IDS
-        or_rows(work, *self._sources, *columns, own, *inner, rows, np.empty(len(self._rows), np.bool_), word, row_words)
+        work = (self._token_count + self._count + len(self._rows)) * (1 + self._words / 6 / stride)
+        columns = Columns(self._width, 64 * word, stride)
+        inner = Block(scratch, np.empty(self._count, np.bool_), 0, words)
+        outer = Block(rows, np.empty(len(self._rows), np.bool_), word, row_words)
+        or_rows(work, self._items, columns, NO_IDS, words, inner, inner)
+        or_rows(work, self._sources, columns, self._own if stride == 1 else NO_IDS, words, inner, outer)
 
     def _bits(self) -> BitRows:
         bits = np.empty((len(self._rows), self._words), np.uint64)
         threads = cores() if self._token_count * self._words > 4 * _THREAD_STEPS else 1
-        widest = max(8, min(128, _SCRATCH_WORDS // max(1, len(self._items)) // 16 * 16))
+        widest = max(8, min(128, _SCRATCH_WORDS // max(1, self._count) // 16 * 16))
         step = min(widest, words_for(self._width // threads + 1))
 
         def fill(blocks: Iterator[int]) -> None:
-            scratch = np.empty(len(self._items) * step, np.uint64)
+            scratch = np.empty(self._count * step, np.uint64)
             for word in blocks:
                 self._or_block(word, min(step, self._words - word), scratch, bits.reshape(-1), self._words, 1)
 
@@ -156,27 +167,27 @@ class _Search:
     def _lists(self, room: int, budget: int) -> Pairs | None:
         """The answer as lists, unless the shared ones outgrow `room` or the steps the budget."""
         width, sources = self._width, self._sources
-        shared = (_ids(len(self._items)), _ids(len(self._items)), _ids(min(room, 1 << 30) + width + 1))
+        shared = Lists(_ids(self._count), _ids(self._count), _ids(min(room, 1 << 30) + width + 1))
         taken = np.zeros(width, np.int32)
-        if merge_lists(2 * self._token_count, *self._items, width, NO_IDS, *shared, taken, *shared, budget) < 0:
+        if merge_lists(2 * self._token_count, self._items, width, NO_IDS, shared, taken, shared, budget) < 0:
             return None
-        sizes = np.concatenate((np.ones(width, np.int32), shared[1]))
+        sizes = np.concatenate((np.ones(width, np.int32), shared.lengths))
         steps_before = np.concatenate(([0], sizes[sources.tokens[: sources.bounds[-1]]].cumsum()))
         steps = int(steps_before[-1])
         if steps > budget or 4 * steps > limits.MEMORY.value:
             return None
         threads = cores() if steps > _THREAD_STEPS else 1
-        cuts = [len(sources) * part // threads for part in range(threads + 1)]
+        cuts = [len(self._rows) * part // threads for part in range(threads + 1)]
         pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
 
         def fill(part: int) -> None:
             first, last = cuts[part], cuts[part + 1]
             bounds = sources.bounds[first : last + 1]
             most = int(steps_before[bounds[-1]] - steps_before[bounds[0]])
-            starts, lengths, lists = _ids(last - first), _ids(last - first), _ids(most + 1)
+            out = Lists(_ids(last - first), _ids(last - first), _ids(most + 1))
             own, taken = self._own[first:last], np.zeros(width, np.int32)
-            used = merge_lists(most, bounds, sources.tokens, width, own, *shared, taken, starts, lengths, lists, most)
-            pieces[part] = (self._rows[first:last], lengths, lists[:used])
+            used = merge_lists(most, Items(bounds, sources.tokens), width, own, shared, taken, out, most)
+            pieces[part] = (self._rows[first:last], out.lengths, out.members[:used])
 
         in_parallel(fill, threads)
         rows = SparseRows(pieces, self._columns, self._layout.symmetric)

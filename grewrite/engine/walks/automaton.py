@@ -6,41 +6,53 @@ walk from i to j. The automaton reads each node's class and each edge's letter i
 
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from grewrite.engine.program import Letters
 from grewrite.engine.walks.shapes import Band, View
-from grewrite.graph.edges import MIRROR
+from grewrite.graph.marks import MIRROR
 
 START, DEAD = 0, -1
-# moves[state, class] holds the next state for each of the four letters, and then these:
-ACCEPTS, GOES_ON, MEETS, ENDS = range(4, 8)  # ENDS: at no class does the state go on
+# The columns of moves[state, class]. From NEXT on come the next states, one for each slot of the graph's index.
+# ENDS says that the state goes on at no class.
+ACCEPTS, GOES_ON, MEETS, ENDS, NEXT = range(5)
 
 # The (band, letter) that the walk so far derives, and the classes at which its last edge is cut.
 _Subset = tuple[frozenset[tuple[int, int]], int]
-_Row = list[tuple[int, ...]]  # for each class: four next states, and whether it accepts
+
+
+class _Move(NamedTuple):
+    """What one state does at a node of one class."""
+
+    accepts: bool
+    onward: tuple[int, ...]  # the next state for each slot
+
+
+_Row = list[_Move]  # by class
 
 
 class Automaton:
+    """`letters` are those of the graph's index, in the order of its slots."""
+
     def __init__(
-        self, view: View, bands: Sequence[Band], sets: tuple[str, ...], letters: Letters, classes: Iterable[int]
+        self, view: View, bands: Sequence[Band], sets: tuple[str, ...], letters: Sequence[int], classes: Iterable[int]
     ) -> None:
-        self.classes, self.letters = sorted(classes), sorted(letters)
-        rows = _minimised(self._determinised(view, bands, sets))
-        self.size = len(rows)
-        self.moves = np.zeros((self.size, 1 << len(sets), 8), np.int64)
-        self.moves[:, :, :4] = DEAD
+        self.classes, self.letters = sorted(classes), letters
+        self._rows = _minimised(self._determinised(view, bands, sets))
+        self.size = len(self._rows)
+        self.moves = np.zeros((self.size, 1 << len(sets), NEXT + len(letters)), np.int64)
+        self.moves[:, :, NEXT:] = DEAD
         self.first_classes = self.last_classes = 0  # as tables
-        for state, row in enumerate(rows):
+        for state, row in enumerate(self._rows):
             self.moves[state, :, ENDS] = not _successors(row)
-            for c, entry in zip(self.classes, row, strict=True):
-                goes_on = max(entry[:4]) != DEAD
-                self.moves[state, c, :MEETS] = (*entry, goes_on)
+            for c, (accepts, onward) in zip(self.classes, row, strict=True):
+                goes_on = any(later != DEAD for later in onward)
+                self.moves[state, c, :MEETS] = accepts, goes_on
+                self.moves[state, c, NEXT:] = onward
                 self.first_classes |= (state == START and goes_on) << c
-                self.last_classes |= entry[ACCEPTS] << c
-        self._rows = rows
+                self.last_classes |= accepts << c
 
     def _determinised(self, view: View, bands: Sequence[Band], sets: tuple[str, ...]) -> list[_Row]:
         table = view.table(sets)
@@ -51,7 +63,7 @@ class Automaton:
 
         def after(state: int, c: int, letter: int) -> int:
             derived, cut_at = subsets[state]
-            if letter not in self.letters or cut_at >> c & 1:
+            if cut_at >> c & 1:
                 return DEAD
             if state == START:
                 items = {(b, letter) for b, (first, _) in enumerate(ends) if first >> c & 1}
@@ -74,7 +86,9 @@ class Automaton:
 
         rows: list[_Row] = []
         while (state := len(rows)) < len(subsets):
-            rows.append([(*(after(state, c, x) for x in range(4)), accepts(state, c)) for c in self.classes])
+            rows.append(
+                [_Move(accepts(state, c), tuple(after(state, c, x) for x in self.letters)) for c in self.classes]
+            )
         return rows
 
     def successors(self, state: int) -> set[int]:
@@ -89,8 +103,8 @@ class Automaton:
         """
         examples: dict[int, list[tuple[int, int]]] = {START: []}
         for state in (order := [START]):
-            for c, entry in zip(self.classes, self._rows[state], strict=True):
-                for letter, later in enumerate(entry[:4]):
+            for c, move in zip(self.classes, self._rows[state], strict=True):
+                for letter, later in zip(self.letters, move.onward, strict=True):
                     if later != DEAD and later not in examples:
                         examples[later] = [*examples[state], (c, letter)]
                         order.append(later)
@@ -101,26 +115,28 @@ class Automaton:
                     now, here = state, c
                     for behind, letter in reversed(example):
                         if now != DEAD:
-                            now, here = table[now][here][MIRROR[letter]], behind
+                            now, here = table[now][here][NEXT + self.letters.index(MIRROR[letter])], behind
                     if now != DEAD and table[now][here][ACCEPTS]:
                         moves[state, c, MEETS] |= 1 << other
         return moves
 
 
 def _successors(row: _Row) -> set[int]:
-    return {later for entry in row for later in entry[:4]} - {DEAD}
+    return {later for move in row for later in move.onward} - {DEAD}
 
 
 def _minimised(rows: list[_Row]) -> list[_Row]:
     """Drop the states that lead to no acceptance, and merge those that behave alike. START stays apart."""
-    useful = {state for state, row in enumerate(rows) if any(entry[ACCEPTS] for entry in row)}
+    useful = {state for state, row in enumerate(rows) if any(move.accepts for move in row)}
     while more := {state for state, row in enumerate(rows) if state not in useful and _successors(row) & useful}:
         useful |= more
     kept = sorted(useful | {START})
     group = {state: int(state != START) for state in kept}
     while True:
         behaviour = {
-            state: tuple((*(group.get(later, DEAD) for later in entry[:4]), entry[ACCEPTS]) for entry in rows[state])
+            state: tuple(
+                _Move(accepts, tuple(group.get(later, DEAD) for later in onward)) for accepts, onward in rows[state]
+            )
             for state in kept
         }
         number: dict[object, int] = {}

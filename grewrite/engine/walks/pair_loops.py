@@ -5,11 +5,73 @@ order. An item holds tokens: a token below `width` is a column of the result, an
 `token - width`. An item's row is its columns with the rows of its items. The last items are the sources.
 """
 
+from typing import NamedTuple
+
 from grewrite.base.compiled import Buffer, Kernel, helper
-from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, START
+from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, NEXT, START
+from grewrite.graph.edges import Neighbours
 
 NOTHING = -1  # the token of a place that leads to no column
 FRAME_WIDTH = 7
+
+
+class Places(NamedTuple):
+    """The graph of places: the model's edges, each node's class, and the automaton."""
+
+    graph: Neighbours
+    classes: Buffer
+    moves: Buffer
+
+
+class Items(NamedTuple):
+    """Item n holds tokens[bounds[n] : bounds[n + 1]]."""
+
+    bounds: Buffer
+    tokens: Buffer
+
+
+class Tarjan(NamedTuple):
+    """The working memory of `condense`."""
+
+    marks: Buffer  # by place, zero at first
+    frames: Buffer  # the suspended visits
+    unfinished: Buffer  # the places of open components
+    pending: Buffer  # their tokens
+    taken: Buffer  # by token, zero at first
+
+
+class Columns(NamedTuple):
+    """Of `width` columns, every `stride`th from `first`."""
+
+    width: int
+    first: int
+    stride: int
+
+
+class Block(NamedTuple):
+    """Rows of bits, of which row r begins at bits[start + r * pitch]. `filled` says which have any."""
+
+    bits: Buffer
+    filled: Buffer
+    start: int
+    pitch: int
+
+
+class Lists(NamedTuple):
+    """Row r is members[starts[r] : starts[r] + lengths[r]]."""
+
+    starts: Buffer
+    lengths: Buffer
+    members: Buffer
+
+
+class Search(NamedTuple):
+    """The working memory of `search_rows`, and where its rows go."""
+
+    seen: Buffer  # a stretch for each state, zero at first; that of START marks the current row
+    stack: Buffer
+    lengths: Buffer
+    members: Buffer
 
 
 @helper
@@ -20,35 +82,25 @@ def _finished(token: int) -> int:
 
 @Kernel
 def condense(
-    offsets: Buffer,
-    neighbours: Buffer,
-    classes: Buffer,
-    moves: Buffer,
-    sources: Buffer,
-    column: Buffer,
-    width: int,
-    marks: Buffer,
-    frames: Buffer,
-    unfinished: Buffer,
-    pending: Buffer,
-    taken: Buffer,
-    bounds: Buffer,
-    tokens: Buffer,
-    source_bounds: Buffer,
-    source_tokens: Buffer,
+    places: Places, sources: Buffer, column: Buffer, width: int, memory: Tarjan, inner: Items, outer: Items
 ) -> int:
-    """Tarjan's algorithm without recursion. A component with one token is that token, not an item."""
+    """Tarjan's algorithm without recursion. A component with one token is that token, not an item.
+
+    Fills `inner` with the items and `outer` with the sources, and gives the number of items.
+    """
+    (offsets, neighbours, stride), classes, moves = places
+    marks, frames, unfinished, pending, taken = memory
+    bounds, tokens = inner
+    source_bounds, source_tokens = outer
     states = moves.shape[0] - 1
     items = used = opened = waiting = source_used = 0
     bounds[0] = source_bounds[0] = 0
     for row in range(len(sources)):
-        node, state, letter, at, stop, lowest, base, depth = sources[row], START, -1, 0, 0, 0, 0, 0
+        node, state, slot, at, stop, lowest, base, depth = sources[row], START, -1, 0, 0, 0, 0, 0
         while True:
             if at < stop:
-                target, later = (
-                    neighbours[at],
-                    moves[state, classes[node], letter],
-                )
+                target = neighbours[at]
+                later = moves[state, classes[node], NEXT + slot]
                 at += 1
                 place = target * states + later - 1
                 mark = marks[place]
@@ -61,22 +113,22 @@ def condense(
                     continue
                 accepted = moves[later, classes[target], ACCEPTS]
                 if moves[later, classes[target], GOES_ON]:
-                    frames[depth, 0], frames[depth, 1], frames[depth, 2] = node, state, letter
+                    frames[depth, 0], frames[depth, 1], frames[depth, 2] = node, state, slot
                     frames[depth, 3], frames[depth, 4], frames[depth, 5] = at, stop, lowest
                     frames[depth, 6] = base
                     depth += 1
                     unfinished[opened] = place
                     opened += 1
                     marks[place] = opened
-                    node, state, letter, at, stop, lowest, base = target, later, -1, 0, 0, opened, waiting
+                    node, state, slot, at, stop, lowest, base = target, later, -1, 0, 0, opened, waiting
                 pending[waiting] = column[target]
                 waiting += accepted
                 continue
-            letter += 1
-            while letter < 4 and moves[state, classes[node], letter] == DEAD:
-                letter += 1
-            if letter < 4:
-                at, stop = offsets[4 * node + letter], offsets[4 * node + letter + 1]
+            slot += 1
+            while slot < stride and moves[state, classes[node], NEXT + slot] == DEAD:
+                slot += 1
+            if slot < stride:
+                at, stop = offsets[stride * node + slot], offsets[stride * node + slot + 1]
                 continue
             if depth == 0:
                 break
@@ -104,7 +156,7 @@ def condense(
                 pending[base] = token
                 waiting = base + (token != NOTHING)
             depth -= 1
-            node, state, letter = frames[depth, 0], frames[depth, 1], frames[depth, 2]
+            node, state, slot = frames[depth, 0], frames[depth, 1], frames[depth, 2]
             at, stop, lowest = frames[depth, 3], frames[depth, 4], min(lowest, frames[depth, 5])
             base = frames[depth, 6]
         for held in range(waiting):
@@ -116,25 +168,15 @@ def condense(
 
 
 @Kernel
-def or_rows(
-    bounds: Buffer,
-    tokens: Buffer,
-    width: int,
-    first_column: int,
-    stride: int,
-    own: Buffer,
-    item_rows: Buffer,
-    item_filled: Buffer,
-    words: int,
-    rows: Buffer,
-    filled: Buffer,
-    row_start: int,
-    row_words: int,
-) -> None:
-    """Rows of bits for every `stride`th column from `first_column`, as many as fit in `words`.
+def or_rows(items: Items, columns: Columns, own: Buffer, words: int, inner: Block, out: Block) -> None:
+    """Rows of bits for as many of the columns as fit in `words`, from the rows of the `inner` items.
 
-    Row r goes to rows[row_start + r * row_words], without the column own[r] if `own` is not empty.
+    Row r is left without the column own[r], if `own` is not empty.
     """
+    bounds, tokens = items
+    width, first_column, stride = columns
+    item_rows, item_filled = inner.bits, inner.filled
+    rows, filled, row_start, row_words = out
     for item in range(len(bounds) - 1):
         start = row_start + item * row_words
         row = rows[start : start + words]
@@ -163,25 +205,15 @@ def or_rows(
 
 
 @Kernel
-def merge_lists(
-    bounds: Buffer,
-    tokens: Buffer,
-    width: int,
-    own: Buffer,
-    item_starts: Buffer,
-    item_lengths: Buffer,
-    item_lists: Buffer,
-    taken: Buffer,
-    starts: Buffer,
-    lengths: Buffer,
-    lists: Buffer,
-    budget: int,
-) -> int:
-    """Rows as lists, and their total length; or -1 once they outgrow `lists` or the budget of steps.
+def merge_lists(items: Items, width: int, own: Buffer, inner: Lists, taken: Buffer, out: Lists, budget: int) -> int:
+    """Rows as lists, and their total length; or -1 once they outgrow `out` or the budget of steps.
 
     With `own`, the rows are sources: they lie end to end, each without the column own[r] unless that is
     negative. Without, they are items, and one that equals the list of one of its items shares that list.
     """
+    bounds, tokens = items
+    item_starts, item_lengths, item_lists = inner
+    starts, lengths, lists = out
     used = 0
     for item in range(len(bounds) - 1):
         stamp, start, longest = item + 1, used, -1
@@ -211,26 +243,14 @@ def merge_lists(
 
 
 @Kernel
-def search_rows(
-    offsets: Buffer,
-    neighbours: Buffer,
-    classes: Buffer,
-    moves: Buffer,
-    sources: Buffer,
-    keep_loops: bool,
-    seen: Buffer,
-    stack: Buffer,
-    lengths: Buffer,
-    lists: Buffer,
-    allowance: int,
-    rate: int,
-) -> int:
+def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Search, allowance: int, rate: int) -> int:
     """A search of its own from each source: the quickest way while few searches cover the same ground.
 
     Writes the accepted nodes end to end and gives their total; or -1 as soon as the steps exceed the
     allowance, which grows by `rate` with each source.
-    `seen` has a stretch for each state, and that of START marks the current row.
     """
+    (offsets, neighbours, stride), classes, moves = places
+    seen, stack, lengths, lists = search
     used, listed = 0, seen[: len(classes)]
     for row in range(len(sources)):
         node, state, stamp, start, depth = sources[row], START, row + 1, used, 0
@@ -239,11 +259,11 @@ def search_rows(
             listed[node] = stamp
         while True:
             here = classes[node]
-            for letter in range(4):
-                later = moves[state, here, letter]
+            for slot in range(stride):
+                later = moves[state, here, NEXT + slot]
                 if later == DEAD:
                     continue
-                targets = neighbours[offsets[4 * node + letter] : offsets[4 * node + letter + 1]]
+                targets = neighbours[offsets[stride * node + slot] : offsets[stride * node + slot + 1]]
                 allowance -= len(targets) + 1
                 if allowance < 0:
                     return -1

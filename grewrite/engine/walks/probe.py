@@ -7,11 +7,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base.compiled import Buffer, Kernel, helper
-from grewrite.base.errors import LimitError
-from grewrite.engine.walks.automaton import DEAD, GOES_ON, MEETS, START, Automaton
+from grewrite.engine.walks.automaton import DEAD, GOES_ON, MEETS, NEXT, START, Automaton
 from grewrite.engine.walks.shapes import Band, View
 from grewrite.graph.batches import SetBatch, side_by_side
-from grewrite.graph.edges import MIRROR, Adjacency
+from grewrite.graph.edges import Adjacency
+from grewrite.graph.marks import MIRROR
 from grewrite.graph.pairs import Ids, as_ids
 
 APART, JOINED, OVERLAP = range(3)
@@ -19,7 +19,11 @@ _FIRST_GROUP = 512  # above its class, a node's mark has a bit for each group of
 _CLASS_BITS = _FIRST_GROUP - 1
 _MOST_STATES = 63  # the states seen at a node are bits of one word
 _MARK, _SEEN = 0, 1  # columns of `nodes`; the second side's states are in _SEEN + 1
-_NODE, _STATE, _LETTER, _PARENT = range(4)  # columns of `queue`
+_NODE, _STATE, _SLOT, _PARENT = range(4)  # columns of `queue`
+
+
+class TooManyStates(Exception):
+    """The rules have more combinations of guards than a search from both ends can tell apart."""
 
 
 @helper
@@ -27,14 +31,15 @@ def _grow_level(
     offsets: Buffer, neighbours: Buffer, moves: Buffer, nodes: Buffer, queue: Buffer, side: int, first: int, end: int
 ) -> tuple[int, bool]:
     """Extend the walks queue[first:end] by an edge. Gives the new end, and whether the last one has met."""
+    stride = moves.shape[2] - NEXT
     for entry in range(first, end):
         node, state = queue[entry, _NODE], queue[entry, _STATE]
         here = nodes[node, _MARK] & _CLASS_BITS
-        for letter in range(4):
-            later = moves[state, here, letter]
+        for slot in range(stride):
+            later = moves[state, here, NEXT + slot]
             if later == DEAD:
                 continue
-            for at in range(offsets[4 * node + letter], offsets[4 * node + letter + 1]):
+            for at in range(offsets[stride * node + slot], offsets[stride * node + slot + 1]):
                 target = neighbours[at]
                 if nodes[target, _SEEN + side] >> later & 1:
                     continue
@@ -43,7 +48,7 @@ def _grow_level(
                 if met or moves[later, there, GOES_ON]:
                     nodes[target, _SEEN + side] |= 1 << later
                     queue[end, _NODE], queue[end, _STATE] = target, later
-                    queue[end, _LETTER], queue[end, _PARENT] = letter, entry
+                    queue[end, _SLOT], queue[end, _PARENT] = slot, entry
                     end += 1
                     if met:
                         return end, True
@@ -159,16 +164,17 @@ class Prober:
         walk = None
         if _probe(self._work, *self._fixed, nodes, queue, request, answers) == JOINED:
             entries = queue.data
-            (near, near_letters), (far, far_letters) = (_trail(entries, entries[len(queue) - 1, s]) for s in (0, 1))
+            near, near_letters = _trail(entries, entries[len(queue) - 1, 0], self._index.letters)
+            far, far_letters = _trail(entries, entries[len(queue) - 1, 1], self._index.letters)
             walk = near[::-1] + far[1:], near_letters[::-1] + [MIRROR[letter] for letter in far_letters]
         self._spare.append(scratch)
         return walk
 
 
-def _trail(queue: Buffer, entry: int) -> tuple[list[int], list[int]]:
+def _trail(queue: Buffer, entry: int, alphabet: Sequence[int]) -> tuple[list[int], list[int]]:
     nodes, letters = [queue[entry, _NODE]], []
     while queue[entry, _PARENT] >= 0:
-        letters.append(queue[entry, _LETTER])
+        letters.append(alphabet[queue[entry, _SLOT]])
         entry = queue[entry, _PARENT]
         nodes.append(queue[entry, _NODE])
     return nodes, letters
@@ -192,6 +198,6 @@ class Probe:
         if index.letters not in self._moves:
             automaton = Automaton(self._view, self._bands, self._sets, index.letters, range(1 << len(self._sets)))
             if automaton.size > _MOST_STATES:
-                raise LimitError("these rules have too many combinations of guards to explain")
+                raise TooManyStates
             self._moves[index.letters] = automaton.two_way_moves
         return Prober(index, self._moves[index.letters], self._marks)

@@ -5,8 +5,8 @@ from itertools import product
 from typing import NamedTuple
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Differ, Edge, Letters, Member, Relation, Rule, Stage, mirrored
-from grewrite.graph.edges import BACK, LETTERS, MARKS, MIRROR
+from grewrite.engine.program import Differ, Edge, Member, Relation, Rule, Stage
+from grewrite.graph.marks import LETTERS, MIRROR, SPELLING, STORED, Letters, mirrored
 
 
 class Misfit(Exception):
@@ -42,10 +42,10 @@ class Production(NamedTuple):
 
 
 class Pick(NamedTuple):
-    """A rule of a `return` block that turns each edge of a band into one of a kind."""
+    """A rule of a `return` block that turns each edge of a band into one of a stored letter."""
 
     band: Band
-    kind: int
+    letter: int
     rule: Rule | None = None
     variables: tuple[str, ...] = ()  # the rule's own names for the band's ends
 
@@ -94,7 +94,8 @@ def _edges(rule: Rule, count: Sequence[int], allow_differ: bool = False) -> list
         raise Misfit("uses `!=`", rule)
     ends = {term for edge in edges for term in edge.terms}
     loops = any(edge.terms[0] == edge.terms[1] for edge in edges)
-    if len(edges) not in count or loops or len(rule.variables) != len(edges) + 1 or (edges and len(ends) <= len(edges)):
+    is_path = not loops and len(rule.variables) == len(edges) + 1 and len(ends) in (0, len(rule.variables))
+    if len(edges) not in count or not is_path:
         raise Misfit("is not two edges that meet at a middle node", rule)
     if len(sets_in(atom.nodes for atom in rule.body if isinstance(atom, Member))) > WIDEST:
         raise Misfit(f"mentions more than {WIDEST} sets", rule)
@@ -147,8 +148,8 @@ def picks_of(stage: Stage) -> list[Pick]:
     for rule in stage.rules:
         edge, band = _single_edge(rule, allow_differ=True)  # loops are left out of a result anyway
         for letter in _edge_heads(rule, edge.terms, positive=True):
-            backwards = Pick(band.mirror(), MIRROR[BACK], rule, edge.terms[::-1])
-            picks.append(backwards if letter == BACK else Pick(band, letter, rule, edge.terms))
+            backwards = Pick(band.mirror(), MIRROR[letter], rule, edge.terms[::-1])
+            picks.append(Pick(band, letter, rule, edge.terms) if letter in STORED else backwards)
     return picks
 
 
@@ -213,8 +214,8 @@ def _not_associative(view: View) -> list[Misfit]:
             if (xy, z, result) in at_second and not any(regrouped):
                 used = ((x, y, xy), (xy, z, result))
                 rules = {p.rule.name: p.rule for p in view.productions if (p.left, p.right, p.result) in used}
-                path = f"a {MARKS[x]} b {MARKS[y]} c {MARKS[z]} d"
+                path = f"a {SPELLING[x]} b {SPELLING[y]} c {SPELLING[z]} d"
                 verb = "breaks" if len(rules) == 1 else "break"
-                reason = f"{verb} associativity: `{path}` gives `a {MARKS[result]} d` only if closed at b first"
+                reason = f"{verb} associativity: `{path}` gives `a {SPELLING[result]} d` only if closed at b first"
                 return [Misfit(reason, *rules.values())]
     return []

@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from grewrite.base import limits
 from grewrite.base.threads import cores, share_out
 from grewrite.engine.formula import EVERYTHING, Cube, simplified
-from grewrite.engine.program import Letters
 from grewrite.engine.state import State
-from grewrite.engine.walks.automaton import ACCEPTS, START, Automaton
+from grewrite.engine.walks.automaton import ACCEPTS, NEXT, START, Automaton
 from grewrite.engine.walks.shapes import Band, Growth, Phase, View
-from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, spread
+from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, Memory, Questions, Script, spread
 from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.edges import Adjacency
 from grewrite.graph.order import sweep_order
@@ -24,19 +23,18 @@ _THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
 
 class _Step(NamedTuple):
     source: Cube
-    letter: int
+    slot: int
     destination: Cube
     target: str
 
 
-def _steps(growth: Growth, view: View, letters: Letters, number: object) -> Iterator[_Step]:
+def _steps(growth: Growth, view: View, letters: tuple[int, ...], number: object) -> Iterator[_Step]:
     band, target = growth
     firsts, lasts = band.first.cubes(), band.last.cubes()
     if not band.letters or view == View():
-        for first, letter, last in product(
-            firsts, sorted(band.letters & letters) if band.letters else [SAME_NODE], lasts
-        ):
-            yield _Step(first, letter, last, target)
+        slots = [slot for slot, letter in enumerate(letters) if letter in band.letters]
+        for first, slot, last in product(firsts, slots if band.letters else [SAME_NODE], lasts):
+            yield _Step(first, slot, last, target)
         return
     # Each state of the view's automaton becomes a set: the nodes that a walk reaches in that state.
     sets = view.sets()
@@ -49,21 +47,27 @@ def _steps(growth: Growth, view: View, letters: Letters, number: object) -> Iter
 
     for state in range(automaton.size):
         sources = firsts if state == START else [((f"{number}:{state}", True),)]
-        for letter, later in product(sorted(letters), sorted(automaton.successors(state))):
-            for source, guard in product(sources, where(state, letter, later)):
-                yield _Step(source + guard, letter, (), f"{number}:{later}")
+        for slot, later in product(range(len(letters)), sorted(automaton.successors(state))):
+            for source, guard in product(sources, where(state, NEXT + slot, later)):
+                yield _Step(source + guard, slot, (), f"{number}:{later}")
         for source, guard, last in product(sources, where(state, ACCEPTS, 1), lasts):
             yield _Step(source + guard + last, SAME_NODE, (), target)
 
 
-def _borrowed(spare: list[Any], size: int, width: int) -> tuple[Any, ...]:
+def _borrowed(spare: list[Memory], size: int, width: int) -> Memory:
     try:
         return spare.pop()
     except IndexError:
         limits.MEMORY.check(8 * width * size, "the search would take")
         summaries = 2 * (size // 4096 + 1)
-        nodes = np.zeros((size, width), np.int64), np.zeros(size, np.uint8), np.empty(size, np.int32)
-        return (*nodes, np.zeros(64 * summaries, np.int64), np.zeros(summaries, np.int64), np.empty(LANES, np.int32))
+        return Memory(
+            members=np.zeros((size, width), np.int64),
+            flags=np.zeros(size, np.uint8),
+            touched=np.empty(size, np.int32),
+            agenda=np.zeros(64 * summaries, np.int64),
+            summary=np.zeros(summaries, np.int64),
+            ends=np.empty(LANES, np.int32),
+        )
 
 
 class Spread:
@@ -71,9 +75,9 @@ class Spread:
 
     def __init__(self, phases: Sequence[Phase], inputs: Sequence[str], outputs: Sequence[str]) -> None:
         self._phases, self._inputs, self._outputs = phases, inputs, outputs
-        self._tables: dict[Letters, tuple[int, tuple[Ids, ...]]] = {}
+        self._tables: dict[tuple[int, ...], tuple[int, Script]] = {}
 
-    def _compile(self, letters: Letters) -> tuple[int, tuple[Ids, ...]]:
+    def _compile(self, letters: tuple[int, ...]) -> tuple[int, Script]:
         slots = {name: slot for slot, name in enumerate(self._inputs)}
         phases, rules, literals = list[tuple[int, ...]](), list[tuple[int, ...]](), list[int]()
 
@@ -87,21 +91,21 @@ class Spread:
             read = {name for step in steps for name, _ in step.source}
             anywhere = any(not any(inside for _, inside in step.source) for step in steps)
             phases.append((len(rules), len(rules) + len(steps), anywhere))
-            for source, letter, destination, target in steps:
-                conditions = (*literal_range(source), letter, *literal_range(destination))
+            for source, slot, destination, target in steps:
+                conditions = (*literal_range(source), slot, *literal_range(destination))
                 rules.append((*conditions, slots.setdefault(target, len(slots)), target in read))
         outputs = [slots.setdefault(name, len(slots)) for name in self._outputs]
         tables = np.array([p for p in phases if p[0] < p[1]], np.int32), np.array(rules, np.int32)
-        return len(slots), (tables[0].reshape(-1, 3), tables[1].reshape(-1, 7), as_ids(literals), as_ids(outputs))
+        return len(slots), Script(tables[0].reshape(-1, 3), tables[1].reshape(-1, 7), as_ids(literals), as_ids(outputs))
 
     def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
         """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
         if index.letters not in self._tables:
             self._tables[index.letters] = self._compile(index.letters)
-        width, tables = self._tables[index.letters]
+        width, script = self._tables[index.letters]
         ranges, items = side_by_side(inputs, questions)
         sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
-        steps = index.work * len(tables[1]) * len(sizes) / 4
+        steps = index.work * len(script.rules) * len(sizes) / 4
         threads = cores() if len(sizes) > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
         answers = [NO_IDS] * len(sizes)
         most = limits.MEMORY.value if len(sizes) > 1 else 1 << 62
@@ -113,8 +117,8 @@ class Spread:
             scratch, held = _borrowed(spare, index.size, width), 0
             found = np.empty(index.size * len(self._outputs), np.int32)
             for block in blocks:
-                lanes = ranges[block * LANES : (block + 1) * LANES]
-                arguments = (index.offsets, index.neighbours, *order, *tables, lanes, items, *scratch, sizes[block])
+                asked = Questions(ranges[block * LANES : (block + 1) * LANES], items)
+                arguments = (index.arrays, *order, script, asked, scratch, sizes[block])
                 while (total := spread(steps, *arguments, found)) > len(found):
                     found = np.empty(4 * total, np.int32)
                 answers[block], held = found[:total].copy(), held + 16 * threads * total

@@ -1,13 +1,43 @@
 """The loop that spreads sets along edges, for 64 questions at a time: one bit of each word a question."""
 
+from typing import NamedTuple
+
 from grewrite.base.compiled import Buffer, Kernel, bit, helper, lowest_bit
+from grewrite.graph.edges import Neighbours
 
 LANES = 64
-SAME_NODE = -1  # in place of a letter
+SAME_NODE = -1  # in place of a slot of the index
 # A rule's columns. Its two conditions are ranges of literals; a literal is 2 * set, plus 1 for "not in".
 # FEEDS says that a rule of the same phase reads the target.
-FROM_START, FROM_STOP, LETTER, TO_START, TO_STOP, TARGET, FEEDS = range(7)
+FROM_START, FROM_STOP, SLOT, TO_START, TO_STOP, TARGET, FEEDS = range(7)
 _TOUCHED, _QUEUED = 1, 2
+
+
+class Script(NamedTuple):
+    """A spread as tables. A phase is (first rule, end of rules, whether a node in no set can match)."""
+
+    phases: Buffer
+    rules: Buffer
+    literals: Buffer
+    outputs: Buffer
+
+
+class Memory(NamedTuple):
+    """All zeros between searches, but for `touched` and `ends`."""
+
+    members: Buffer  # [node, set]: a bit for each question
+    flags: Buffer
+    touched: Buffer
+    agenda: Buffer  # a bit for each node in the sweep up, and in its second half for the sweep down
+    summary: Buffer  # a bit for each word of the agenda
+    ends: Buffer
+
+
+class Questions(NamedTuple):
+    """Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]]."""
+
+    ranges: Buffer
+    items: Buffer
 
 
 @helper
@@ -37,33 +67,24 @@ def _schedule(agenda: Buffer, summary: Buffer, key: int) -> None:
 
 @Kernel
 def spread(
-    offsets: Buffer,
-    neighbours: Buffer,
+    graph: Neighbours,
     order: Buffer,
     places: Buffer,
-    phases: Buffer,
-    rules: Buffer,
-    literals: Buffer,
-    outputs: Buffer,
-    ranges: Buffer,
-    items: Buffer,
-    members: Buffer,
-    flags: Buffer,
-    touched: Buffer,
-    agenda: Buffer,
-    summary: Buffer,
-    ends: Buffer,
+    script: Script,
+    asked: Questions,
+    memory: Memory,
     sizes: Buffer,
     found: Buffer,
 ) -> int:
-    """Answer up to 64 questions. Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]].
+    """Answer up to 64 questions.
 
-    Nodes are visited in sweeps up and down the `order`, so that questions which go the same way travel
-    together. The `agenda` has a bit for each node in the sweep up, and in its second half for the sweep down.
-
-    A phase is (first rule, end of rules, whether a node in no set can match). Writes sizes[output, question]
-    and gives their total; the members go to `found`, end to end, if they fit.
+    Nodes are visited in sweeps up and down the `order`, so that questions which go the same way travel together.
+    Writes sizes[output, question] and gives their total; the members go to `found`, end to end, if they fit.
     """
+    offsets, neighbours, stride = graph
+    phases, rules, literals, outputs = script
+    ranges, items = asked
+    members, flags, touched, agenda, summary, ends = memory
     questions, size, count, half = ranges.shape[0], len(flags), 0, 32 * len(agenda)
     every_lane = -1 if questions == LANES else ~(-1 << questions)
     for given in range(ranges.shape[1]):
@@ -106,11 +127,11 @@ def spread(
                 lanes = _holding(literals, rules[rule, FROM_START], rules[rule, FROM_STOP], members, node, every_lane)
                 if not lanes:
                     continue
-                letter, grown, start, stop = rules[rule, LETTER], rules[rule, TARGET], 0, 1
-                if letter != SAME_NODE:
-                    start, stop = offsets[4 * node + letter], offsets[4 * node + letter + 1]
+                slot, grown, start, stop = rules[rule, SLOT], rules[rule, TARGET], 0, 1
+                if slot != SAME_NODE:
+                    start, stop = offsets[stride * node + slot], offsets[stride * node + slot + 1]
                 for at in range(start, stop):
-                    target = node if letter == SAME_NODE else neighbours[at]
+                    target = node if slot == SAME_NODE else neighbours[at]
                     fresh = lanes & ~members[target, grown]
                     fresh = _holding(literals, rules[rule, TO_START], rules[rule, TO_STOP], members, target, fresh)
                     if fresh:

@@ -5,13 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 
 from grewrite.engine.formula import Formula, classes_of
-from grewrite.engine.program import Letters, Stage
+from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 from grewrite.engine.walks.all_pairs import Layout, condensed_pairs, searched_pairs
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.shapes import Band, Pick, View
-from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
-from grewrite.graph.pairs import NO_PAIRS, Pairs, ranks
+from grewrite.graph.edges import Edges
+from grewrite.graph.marks import is_symmetric
+from grewrite.graph.pairs import Pairs, ranks
 
 
 class Walk:
@@ -23,17 +24,18 @@ class Walk:
         self.view, self.picks, self.stages, self.keep, self.last = view, picks, stages, keep, last
         self.sets = view.sets(pick.band for pick in picks)
         self._automata: dict[object, Automaton] = {}
-        self._kinds = sorted({pick.kind for pick in picks})
+        self._results = sorted({pick.letter for pick in picks})
 
-    def bands(self, kind: int) -> list[Band]:
-        """What makes an edge of this kind, read from its first end."""
-        bands = [pick.band for pick in self.picks if pick.kind == kind]
-        return bands if kind == ARROW else list(dict.fromkeys([*bands, *(band.mirror() for band in bands)]))
+    def bands(self, letter: int) -> list[Band]:
+        """What makes an edge of this stored letter, read from its first end."""
+        bands = [pick.band for pick in self.picks if pick.letter == letter]
+        mirrors = [band.mirror() for band in bands] if is_symmetric(letter) else []
+        return list(dict.fromkeys([*bands, *mirrors]))
 
-    def _automaton(self, kind: int, flipped: bool, letters: Letters, present: tuple[int, ...]) -> Automaton:
-        key = kind, flipped, letters, present
+    def _automaton(self, letter: int, flipped: bool, letters: tuple[int, ...], present: tuple[int, ...]) -> Automaton:
+        key = letter, flipped, letters, present
         if key not in self._automata:
-            bands = [band.mirror() if flipped else band for band in self.bands(kind)]
+            bands = [band.mirror() if flipped else band for band in self.bands(letter)]
             self._automata[key] = Automaton(self.view, bands, self.sets, letters, present)
         return self._automata[key]
 
@@ -47,17 +49,17 @@ class Walk:
             kept = state.mask(self.keep)
             size = int(np.count_nonzero(kept))
             new_id = ranks(kept) if size < state.size else None
-        found: dict[int, Pairs] = dict.fromkeys(EDGE_KINDS, NO_PAIRS)
-        for kind in self._kinds:
-            automaton = self._automaton(kind, False, index.letters, present)
+        found: dict[int, Pairs] = {}
+        for letter in self._results:
+            automaton = self._automaton(letter, False, index.letters, present)
             if not automaton.last_classes:
                 continue
             # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
-            ends = (automaton.first_classes, automaton.last_classes) if kind == ARROW else (0, 0)
+            ends = (automaton.first_classes, automaton.last_classes) if not is_symmetric(letter) else (0, 0)
             sources, columns = (sum(counts[c] for c in present if table >> c & 1) for table in ends)
             for method, flipped in ((searched_pairs, sources > 2 * columns), (condensed_pairs, columns > 2 * sources)):
-                layout = Layout(new_id, kind != ARROW, flipped, loops=self.keep is None)
-                if pairs := method(index, classes, self._automaton(kind, flipped, index.letters, present), layout):
-                    found[kind] = pairs
+                layout = Layout(new_id, is_symmetric(letter), flipped, loops=self.keep is None)
+                if pairs := method(index, classes, self._automaton(letter, flipped, index.letters, present), layout):
+                    found[letter] = pairs
                     break
-        state.edges = Edges(size, *found.values())
+        state.edges = Edges(size, found)

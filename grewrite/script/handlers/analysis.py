@@ -5,10 +5,10 @@ from itertools import islice
 
 from grewrite.base.text import spelled
 from grewrite.graph.results import NodeSet, names_text
-from grewrite.queries import independences as statements
-from grewrite.queries import separators as minimal
 from grewrite.queries import sets
-from grewrite.queries.adjustment import Effect
+from grewrite.queries.causal.adjustment import Effect
+from grewrite.queries.separation import independences as statements
+from grewrite.queries.separation import separators as minimal
 from grewrite.script.answers import Answer, Listing
 from grewrite.script.request import Request
 
@@ -20,10 +20,8 @@ def independences(request: Request) -> Answer:
 
 
 def _listing(request: Request, found: Iterator[NodeSet], title: str) -> Answer:
-    most, index = (
-        request.whole_number(request.options.get("limit"), LISTED_BY_DEFAULT),
-        request.graph.node_table.index,
-    )
+    most = request.whole_number(request.options.get("limit"), LISTED_BY_DEFAULT)
+    index = request.graph.node_table.index
     shown = sorted(islice(found, most), key=lambda nodes: (len(nodes), [index[label] for label in nodes]))
     return Answer(Listing(shown, title, complete=next(found, None) is None))
 
@@ -52,14 +50,18 @@ def adjust(request: Request) -> Answer:
 
 def optimal(request: Request) -> Answer:
     effect = effect_of(request)
+    if reason := effect.no_effect:
+        return Answer(None, extra={"reason": reason}, text=[reason])
     return Answer(effect.optimal_set(), f"optimal adjustment set for {effect.text}")
 
 
 def instruments(request: Request) -> Answer:
     effect = effect_of(request)
     found = effect.instruments()
-    lines = [f"  {spelled(node)}" + f" given {names_text(given)}" * bool(given) for node, given in found]
+    lines = [f"  {spelled(node)} given {names_text(given)}".removesuffix(" given ") for node, given in found]
     data = [{"instrument": str(node), "given": list(map(str, given))} for node, given in found]
     return Answer(
-        found, extra={"value": data}, text=[f"instruments for {effect.text}:" + " none found" * (not found), *lines]
+        found,
+        extra={"value": data},
+        text=[f"instruments for {effect.text}:" + ("" if found else " none found"), *lines],
     )

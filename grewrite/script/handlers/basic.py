@@ -1,8 +1,8 @@
 """`show`, `dsep` and every transform."""
 
 from grewrite.graph.results import Independence, NodeSet, names_text
-from grewrite.queries import graphs, sets
-from grewrite.queries.applying import apply_any
+from grewrite.queries import sets
+from grewrite.queries.applying import apply
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
 from grewrite.syntax import tree
@@ -24,13 +24,12 @@ def show(request: Request) -> Answer:
 
 
 def transform(request: Request) -> Answer:
-    if own := request.workspace.transforms.get(request.name):
-        return Answer(apply_any(request.graph, own, request.sets, request.given))
-    return Answer(graphs.induced(request.graph, request.name, request.sets, request.given))
+    assert request.query.transform
+    return Answer(apply(request.graph, request.query.transform, request.sets, request.given))
 
 
 def dsep(request: Request) -> Answer:
-    from grewrite.queries.separation import separated
+    from grewrite.queries.separation.verdicts import separated
 
     graph, (a, b), named = request.graph, request.sets, request.graph.node_table.named
     value = separated(graph, a, b, request.given_or_empty)

@@ -1,50 +1,54 @@
 """`why`, `trace`, `plan` and `verify`."""
 
-from grewrite.base.errors import GrewriteError, code
+from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.explain import paths
 from grewrite.explain import verify as search
 from grewrite.explain.claims import Agreement, Preservation
 from grewrite.explain.edges import why_edge
-from grewrite.explain.runs import PlanReport, trace_of, transforms_behind
-from grewrite.queries import sets
+from grewrite.explain.runs import PlanReport, trace_of
+from grewrite.queries import registry, sets
+from grewrite.queries.library import PUBLIC
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.analysis import effect_of
 from grewrite.script.request import Request
-from grewrite.syntax.tree import Name
 
 
 def why(request: Request) -> Answer:
     if request.edge:
         return Answer(why_edge(request.last_result, *request.edge))
-    subject = request.subject
-    if subject and subject.name == "dsep":
-        return Answer(paths.why_separated(request.graph, subject.sets[0], subject.sets[1], subject.given_or_empty))
-    if subject and subject.name == "adjust":
-        return Answer(paths.why_adjust(effect_of(subject), subject.given_or_empty))
-    if subject and subject.name == "equivalent":
-        return subject.answer()
-    raise request.misuse("explains an edge, a `dsep` or an `adjust`")
+    if request.subject and (explanation := request.subject.explanation()):
+        return explanation
+    explained = (name for name in registry.built_in() if (query := registry.find(name, {})) and query.why)
+    raise request.misuse(f"explains an edge, or the verdict of {listed(explained)}")
+
+
+def why_dsep(request: Request) -> Answer:
+    a, b = request.sets
+    return Answer(paths.why_separated(request.graph, a, b, request.given_or_empty))
+
+
+def why_adjust(request: Request) -> Answer:
+    return Answer(paths.why_adjust(effect_of(request), request.given_or_empty))
 
 
 def trace(request: Request) -> Answer:
     if not (subject := request.subject):
         raise request.misuse("needs a query")
-    name, asked = subject.call.name, subject.sets
-    if subject.name == "dsep":
-        name, asked = name._replace(text="cov"), [sets.union(*asked)]
-    elif subject.name in ("chain", "reorder"):
-        raise GrewriteError(
-            f"{code(subject.name)} is many queries in one", help="trace `con`, `cov`, `reg` or `blockcon`"
-        )
-    return Answer(trace_of(request.graph, request.workspace.transform(name), asked, subject.given))
+    query = subject.query
+    if not query.transform and not query.is_one_run:
+        public = [transform.name for transform in query.transforms(subject.variant) if transform.name in PUBLIC]
+        advice = f"it runs {listed(public)}, which can be traced" if public else "`plan` and `rules` show what it runs"
+        raise GrewriteError(f"{code(query.name)} is not a single transform", subject.call.name.span, advice)
+    asked = subject.sets if query.transform else [sets.union(*subject.sets)]
+    return Answer(trace_of(request.graph, query.transforms()[0], asked, subject.given))
 
 
 def plan(request: Request) -> Answer:
     if not (subject := request.call.subject):
         raise request.misuse("needs a query")
-    variant = subject.arguments[0] if subject.name.text == "chain" and subject.arguments else None
-    query = f"chain {variant.text}" if isinstance(variant, Name) else subject.name.text
-    return Answer(PlanReport(transforms_behind(query) or [request.workspace.transform(subject.name)]))
+    return Answer(
+        PlanReport(request.workspace.behind(subject.name, request.subject.variant if request.subject else ""))
+    )
 
 
 def verify(request: Request) -> Answer:

@@ -7,9 +7,10 @@ from grewrite.formats.adjacency import CODINGS, adjacency_matrix
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS
-from grewrite.queries import chains, graphs
-from grewrite.queries.classes import Classification
-from grewrite.queries.equivalence import difference
+from grewrite.queries.equivalence import members
+from grewrite.queries.equivalence.classes import Classification
+from grewrite.queries.equivalence.difference import difference
+from grewrite.queries.induced import chains
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
 
@@ -19,11 +20,11 @@ def reorder(request: Request) -> Answer:
 
 
 def chain(request: Request) -> Answer:
-    return Answer(chains.chain(request.graph, request.chain_kind, request.sets, request.given_or_empty))
+    return Answer(chains.chain(request.graph, request.variant, request.sets, request.given_or_empty))
 
 
 def extend(request: Request) -> Answer:
-    return Answer(graphs.extend(request.graph))
+    return Answer(members.extend(request.graph))
 
 
 def classify(request: Request) -> Answer:

@@ -6,7 +6,8 @@ from typing import Any
 from grewrite.base.errors import GrewriteError, code, did_you_mean
 from grewrite.base.text import printable
 from grewrite.graph.results import Report
-from grewrite.script import table
+from grewrite.queries import registry
+from grewrite.script import words
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
 
@@ -43,33 +44,30 @@ def help(request: Request) -> Answer:
     own = request.workspace.transforms
 
     def entries(names: Sequence[str]) -> list[Entry]:
-        return [(query.usage, query.summary) for name in names if (query := table.find(name, own))]
+        return [(query.usage, query.summary) for name in names if (query := registry.find(name, own))]
 
     if not request.arguments:
-        sections = {"Statements": list(table.STATEMENTS.items()), "Queries": entries(table.built_in())}
+        sections = {"Statements": list(words.STATEMENTS.items()), "Queries": entries(registry.built_in())}
         return Answer(Help({**sections, "Your transforms": entries(list(own))}))
     name = request.word()
     found = entries([name.text]) or [
-        e for e in table.STATEMENTS.items() if name.text == e[0].split()[0] or f"`{name.text}`" in e[1]
+        e for e in words.STATEMENTS.items() if name.text == e[0].split()[0] or f"`{name.text}`" in e[1]
     ]
     if not found:
-        advice = did_you_mean(name.text, [*own, *table.built_in()]) or "`help` lists everything"
+        advice = did_you_mean(name.text, [*own, *registry.built_in()]) or "`help` lists everything"
         raise GrewriteError(f"there is no help on {code(name.text)}", name.span, advice)
-    query = table.find(name.text, own)
-    if query and query.handler == table.TRANSFORM:
+    query = registry.find(name.text, own)
+    if query and query.transforms():
         found.append((f"rules {name.text}", "Shows its rules."))
     return Answer(Help({"": found}))
 
 
 def rules(request: Request) -> Answer:
     """With those of the transforms that it applies."""
-    name = request.word()
-    texts, waiting = (
-        {},
-        [request.workspace.transform(name._replace(text="cov") if name.text == "dsep" else name).linked],
-    )
+    texts = {}
+    waiting = [transform.linked for transform in reversed(request.workspace.behind(request.word()))]
     while waiting:
-        definition, applies, _ = waiting.pop()
+        definition, applies, *_ = waiting.pop()
         if definition.name.text not in texts:
             texts[definition.name.text] = definition.span.text
             waiting += applies.values()

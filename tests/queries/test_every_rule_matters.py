@@ -9,6 +9,7 @@ import grewrite as gw
 from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
 from tests.support import oracles, properties
+from tests.support.rules import edited
 
 RULES = [
     pytest.param(source, rule, id=f"{definition.name.text}.{rule.name.text}")
@@ -47,6 +48,8 @@ def inducing_paths():
     assert oracles.edge_set(gw.model("z -> a -> b -- c").as_kind("ribbonless").mag()) == oracles.edge_set(
         "z -- a, a -- b, b -- c"
     )
+    with_cycle = gw.model("a -> b -> s -> d; a <-> s; a <-> d; d -> e")
+    assert with_cycle.ribbonless(given="s").mag() == with_cycle.mag(given="s")
 
 
 def discriminating_paths():
@@ -98,26 +101,19 @@ def file_of(source):
     return source.name.removeprefix("rules/").removesuffix(".rules")
 
 
-@pytest.fixture
-def forget_the_rules():
-    def forget():
-        library.builtin.cache_clear()
-        library._loaded.cache_clear()
-
-    forget()
-    yield
-    forget()
-
-
 @pytest.mark.parametrize("file", CHECKS)
 def test_the_checks_pass_with_every_rule(file):
     battery(file)
 
 
+def never_matching(source, rule):
+    """The rule stays, so the file still loads, but it gets a condition that is always false."""
+    variable, end = rule.body[0].terms[0].text, rule.body[-1].span.end
+    return f"{source.text[:end]}, {variable} in {{}}{source.text[end:]}"
+
+
 @pytest.mark.parametrize(("source", "rule"), RULES)
-def test_a_check_fails_without_the_rule(source, rule, monkeypatch, forget_the_rules):
-    without = source._replace(text=source.text[: rule.span.start] + source.text[rule.span.end :])
-    sources = {name: without if other == source else other for name, other in library._sources().items()}
-    monkeypatch.setattr(library, "_sources", lambda: sources)
-    with pytest.raises((AssertionError, gw.GrewriteError)):
+def test_a_check_fails_if_the_rule_never_matches(source, rule):
+    mutant = edited(lambda text: never_matching(source, rule) if text == source.text else text)
+    with mutant, pytest.raises((AssertionError, gw.GrewriteError)):
         battery(file_of(source))

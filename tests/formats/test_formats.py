@@ -62,7 +62,7 @@ def test_a_result_keeps_its_kind_and_conditioning_set():
 
 
 def test_version_1_of_the_json_format_still_opens():
-    graph = gw.load(Path(__file__).parent / "data" / "version1.json")
+    graph = gw.load(Path(__file__).parents[1] / "data" / "version1.json")
     assert edge_set(graph) == edge_set("X -> Y, U -> Y, X <-> U")
     assert (graph.kind, graph.given, graph.roles) == ("summary", ("Z",), {"latent": ("U",), "outcome": ("Y",)})
     assert (graph.details.coefficients, graph.details.positions) == ({("X", "->", "Y"): 0.5}, {"Y": (1, 2)})

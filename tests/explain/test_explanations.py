@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import grewrite as gw
 from grewrite.engine.program import as_written
-from grewrite.graph.edges import MARKS
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import Details
 from grewrite.graph.nodes import Nodes
 from grewrite.queries.library import PUBLIC
@@ -31,7 +31,7 @@ def recorded_rounds(transform, sets, size, edges):
 
 
 def as_reference(fact):
-    return (MARKS[fact.key] if isinstance(fact.key, int) else as_written(fact.key), *fact.nodes)
+    return (SPELLING[fact.key] if isinstance(fact.key, int) else as_written(fact.key), *fact.nodes)
 
 
 def replay(derivation, rounds, model):
@@ -60,7 +60,7 @@ def check_every_edge(transform, sets, size, edges):
     asked = len(transform.definition.parameters)
     result = graph.apply(transform, *sets[:asked], given=(sets[asked:] or [None])[0])
     rounds, present = recorded_rounds(transform, sets, size, edges), set(result.edges())
-    for (a, b), mark in product(combinations(range(size), 2), MARKS[:3]):
+    for (a, b), mark in product(combinations(range(size), 2), SPELLING[:3]):
         explanation = result.why(a, mark, b)
         assert explanation.value == ((a, mark, b) in present)
         assert str(explanation)

@@ -9,7 +9,7 @@ from IPython.utils.capture import capture_output
 
 import grewrite as gw
 from grewrite import closed_forms
-from grewrite.script import table
+from grewrite.queries import registry
 
 GRAPH = gw.model("Y ~ X + U; X ~ Z + U")
 
@@ -90,7 +90,7 @@ def test_loading_a_script_runs_none_of_its_outputs(folder, tmp_path):
 
 
 def test_each_query_is_a_documented_method():
-    for name in set(table.built_in()) - {"show", "help", "rules", "matrix"}:
+    for name in set(registry.built_in()) - {"show", "help", "rules", "matrix"}:
         assert (getattr(gw.Graph, name, None) or getattr(gw, name)).__doc__
 
 

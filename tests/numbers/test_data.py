@@ -12,7 +12,7 @@ import grewrite as gw
 from grewrite.numbers import fitting
 from tests.support.command import objects, script
 
-DATA = Path(__file__).parent / "data"
+DATA = Path(__file__).parents[1] / "data"
 SAMPLE, GGM = DATA / "sample.csv", json.loads((DATA / "ggm_values.json").read_text())
 FRAME = pd.read_csv(SAMPLE)
 MODELS = {

@@ -10,13 +10,12 @@ from grewrite.base.errors import GrewriteError, code, did_you_mean
 from grewrite.base.text import spelled
 from grewrite.engine.run import search
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.edges import ARROW
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
 from grewrite.graph.results import Independence, Report
 from grewrite.queries import reading, sets
 from grewrite.queries.library import builtin
-from grewrite.queries.separators import for_separators, pair_separators
+from grewrite.queries.separation.separators import for_separators, pair_separators
 
 VARIANTS = ("pairs", "basis", "local")
 _BYTES_PER_STATEMENT = 100
@@ -27,6 +26,7 @@ class Independences(Report, Sequence[Independence]):
 
     def __init__(self, graph: MixedGraph, a: Ids, b: SetBatch, given: SetBatch) -> None:
         self._nodes, self._a, self._b, self._given = graph.nodes, a, b, given.sorted()
+        self._hides_nodes = bool(graph.details.latent or graph.details.selected)
         self._always = (*graph.context, *graph.details.selected)
 
     def __len__(self) -> int:
@@ -55,7 +55,8 @@ class Independences(Report, Sequence[Independence]):
 
     def lines(self) -> Iterator[str]:
         if not self:
-            yield "none: the model implies no independence"
+            among = " among its observed nodes" if self._hides_nodes else ""
+            yield f"none: the model implies no independence{among}"
         for a, b, given in self._rows(list(map(spelled, self._nodes)), list(map(spelled, self._always))):
             yield Independence.text(a, ", ".join(b), ", ".join(given))
 
@@ -82,7 +83,7 @@ def independences(graph: MixedGraph, variant: str = "pairs") -> Independences:
         separable, given = pair_separators(edges, a, b, hidden, selected)
         return Independences(graph, a[separable], SetBatch.each(b[separable]), given.chosen(separable))
     dag = reading.for_independence(graph, f"independences {variant}")
-    reading.require_only(dag, f"independences {variant}", [ARROW])
+    reading.require(dag, f"independences {variant}", "dag")
     if len(nodes) < len(graph.nodes):
         raise GrewriteError(
             f"`independences {variant}` conditions on parents, so it needs a DAG without latent or selected nodes",

@@ -177,7 +177,7 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("a -> b -- c; cov", "cov", "`ribbonless`"),
         ("a -> b; let g = reg b | a; use g; dsep a, b", "dsep a, b", "regression"),
         ("a -> b -- c; use main as lwf; cov", "cov", "LWF"),
-        ("a -> b -- c -- a; use main as amp", "use main as amp", "not a chain graph"),
+        ("a -> b -- c -- a; use main as amp", "use main as amp", "not an AMP chain graph"),
         ("a -> b; let g = essential; use g; mag", "mag", "essential"),
         ("a -> b; let g = mag; use g; adjust a, b", "adjust a, b", "maximal ancestral"),
         ("a -- b -- c -- d -- a; extend", "extend", "none exists"),
@@ -200,7 +200,7 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("transform t(S) { apply complete(S) }", "apply complete(S)", "takes 2 sets"),
         ("transform t() { apply u() }; transform u() { apply t() }", "t", "recurse"),
         ("transform s() { return nodes all }; transform t() { apply s(); apply meek() }", "s", "returns nodes"),
-        ("transform cov() { }", "cov", "built in"),
+        ("transform why() { }", "why", "a word of the language"),
         ("transform t() { return on all; apply meek() }", "apply meek()", "follow `return`"),
         (
             "transform t() { stage { flip: i -> j => drop i -> j, j -> i } }; a -> b; t",

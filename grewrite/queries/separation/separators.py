@@ -8,18 +8,19 @@ from grewrite.engine.run import search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids, Mask, as_ids
 from grewrite.graph.results import LazySets, NodeSet
 from grewrite.queries import reading, sets
-from grewrite.queries.graphs import induced
+from grewrite.queries.applying import induced
 from grewrite.queries.library import builtin
 
 
 def for_separators(graph: AnyGraph, query: str) -> AnyGraph:
     """The search assumes that no arrowhead meets a line, as holds in a ribbonless graph's MAG."""
     readable = reading.for_independence(graph, query)
-    if readable.kind != "ribbonless":
+    if kind_named(readable.kind).criterion != "walks":
         return readable
     if "as mag" not in graph.memo:
         graph.memo["as mag"] = induced(graph.with_details(selected=()), "mag", [sets.every_node(graph)])

@@ -5,32 +5,43 @@ from itertools import chain
 from typing import Any
 
 from grewrite.base.errors import GrewriteError
-from grewrite.engine.run import probe, search
-from grewrite.engine.walks.probe import APART, OVERLAP, Prober, request
+from grewrite.engine.asking import Asker, Groups, asker
+from grewrite.engine.run import search
+from grewrite.engine.walks.probe import APART, OVERLAP, request
 from grewrite.graph.batches import SetBatch
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import Labels, label_list
+from grewrite.graph.nodes import TRUTH_VALUES, Labels, label_list, mask_error
 from grewrite.graph.pairs import Ids, Mask, as_ids
 from grewrite.queries import reading, sets
-from grewrite.queries.library import builtin
+from grewrite.queries.library import EVERY, builtin
 
 Question = tuple[Labels, Labels] | tuple[Labels, Labels, Labels | None]
 _SINGLE = {str, int}
 
 
-def prober(graph: MixedGraph, query: str = "dsep") -> Prober:
+_S, _C = range(2)  # the parameters of `cov`
+_GROUPS = Groups(first=(_S,), second=(_S,), given=(_C,))
+
+
+def prober(graph: MixedGraph, query: str = "dsep") -> Asker:
     """For the groups A, B and C."""
     if "prober" not in graph.memo:
-        edges = reading.for_independence(graph, query).edge_table
-        graph.memo["prober"] = probe(builtin("cov"), ((0,), (0,), (1,)), 3).on(edges.adjacency)
+        graph.memo["prober"] = asker(builtin("cov"), _GROUPS, reading.for_independence(graph, query).edge_table)
     return graph.memo["prober"]
+
+
+def own_search(graph: MixedGraph) -> str | None:
+    """The transform of a criterion that is not m-separation, such as `_lwf_connected`."""
+    name = f"_{kind_named(graph.kind).criterion}_connected"
+    return name if name in EVERY else None
 
 
 def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
     given = sets.conditioning_set(graph, given)
-    if (criterion := reading.criterion(graph, "dsep")) in ("lwf", "amp"):
+    if transform := own_search(graph):
         sets.require_disjoint(graph, [a, b], given)
-        return not len(sets.searched(graph, f"_{criterion}_connected", a, b, given))
+        return not len(sets.searched(graph, transform, a, b, given))
     answer = prober(graph).ask(request(a, b, given))
     if answer == OVERLAP:
         sets.require_disjoint(graph, [a, b], given)
@@ -56,10 +67,10 @@ def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
 
 def separated_many(graph: MixedGraph, groups: Sequence[SetBatch]) -> Mask:
     """For batches of A, B and C, where C already holds the selected nodes."""
-    if (criterion := reading.criterion(graph, "dsep")) in ("lwf", "amp"):
+    if transform := own_search(graph):
         for question in range(len(groups[0].starts)):
             sets.require_disjoint(graph, [groups[0].at(question), groups[1].at(question)], groups[2].at(question))
-        return search(builtin(f"_{criterion}_connected"), graph.edge_table, groups).sizes == 0
+        return search(builtin(transform), graph.edge_table, groups).sizes == 0
     answers = prober(graph).ask_many(groups)
     for question in (answers == OVERLAP).nonzero()[0][:1]:
         a, b, given = (group.at(question) for group in groups)
@@ -94,4 +105,6 @@ def _batch(graph: MixedGraph, column: Sequence[Any]) -> SetBatch:
         return SetBatch.each(graph.node_table.ids(column))
     if not types <= {list, tuple, set, frozenset}:
         column = list(map(label_list, column))
+    if TRUTH_VALUES & set(map(type, map(next, map(iter, filter(None, column))))):
+        raise mask_error()
     return SetBatch.end_to_end(graph.node_table.ids(list(chain.from_iterable(column))), as_ids(list(map(len, column))))

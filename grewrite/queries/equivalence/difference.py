@@ -1,6 +1,6 @@
 """Markov equivalence, with an independence that tells two graphs apart when it fails."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -8,14 +8,17 @@ import numpy as np
 from grewrite.base.errors import listed
 from grewrite.engine.run import run
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.edges import ARROW, DASHED, LINE, Edges
+from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import kind_named
+from grewrite.graph.marks import ARROW, DASHED
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.pairs import NO_IDS, Ids, as_ids
+from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Ids, as_ids
 from grewrite.graph.results import Independence
-from grewrite.queries import reading, separation, sets
-from grewrite.queries.graphs import induced
+from grewrite.queries import reading, sets
+from grewrite.queries.applying import induced
 from grewrite.queries.library import builtin
-from grewrite.queries.separators import pair_separators
+from grewrite.queries.separation import verdicts
+from grewrite.queries.separation.separators import pair_separators
 
 
 class Difference(NamedTuple):
@@ -32,19 +35,28 @@ class Difference(NamedTuple):
         return f"{one} observes {listed(self.nodes)}, and {other} does not"
 
 
-def _as_mag(graph: MixedGraph, whole: bool) -> MixedGraph:
+def _as_mag(graph: MixedGraph, with_latent: bool) -> MixedGraph:
     readable = reading.for_independence(graph, "equivalent")
-    nodes = sets.every_node(graph) if whole else sets.observed(graph)
-    if len(nodes) == len(graph.nodes) and readable.has_only_arrows and readable.kind != "ribbonless":
-        return readable
-    return induced(readable.with_details(selected=()) if whole else readable, "mag", [nodes])
+    nodes = _unselected(graph) if with_latent else sets.observed(graph)
+    is_dag = readable.has_only_arrows and not kind_named(readable.kind).cycles
+    return readable if is_dag and len(nodes) == len(graph.nodes) else induced(readable, "mag", [nodes])
+
+
+def _unselected(graph: MixedGraph) -> Ids:
+    return sets.without(sets.every_node(graph), sets.with_role(graph, "selected"))
 
 
 def difference(first: MixedGraph, second: MixedGraph) -> Difference | None:
-    """Over the observed nodes; or over all, if only the roles differ."""
-    seen = [graph.node_table.named(sets.observed(graph)) for graph in (first, second)]
-    whole = set(seen[0]) != set(seen[1]) and set(first.nodes) == set(second.nodes)
-    one, other = _as_mag(first, whole), _as_mag(second, whole)
+    """Over the observed nodes; or with the latent ones too, if the graphs differ only in which those are.
+
+    Selected nodes are conditioned on, as in `dsep`.
+    """
+
+    def agree_on(nodes_of: Callable[[MixedGraph], Ids]) -> bool:
+        return set(first.node_table.named(nodes_of(first))) == set(second.node_table.named(nodes_of(second)))
+
+    with_latent = not agree_on(sets.observed) and agree_on(_unselected)
+    one, other = _as_mag(first, with_latent), _as_mag(second, with_latent)
     for holder, (mine, theirs) in enumerate(((one, other), (other, one))):
         if extra := tuple(label for label in mine.nodes if label not in theirs.node_table.index):
             return Difference(holder, None, extra)
@@ -57,31 +69,32 @@ def difference(first: MixedGraph, second: MixedGraph) -> Difference | None:
             )
             partners, given = candidates[separable], given.chosen(separable).sorted()
             questions = [SetBatch.same(as_ids([node]), len(partners)), SetBatch.each(partners), given]
-            for n in (~separation.separated_many(graphs[1 - holder], questions)).nonzero()[0].tolist():
+            for n in (~verdicts.separated_many(graphs[1 - holder], questions)).nonzero()[0].tolist():
                 named = one.node_table.named
                 return Difference(holder, Independence(named(as_ids([node])), named(partners[[n]]), named(given.at(n))))
     return None
 
 
-def _keys(edges: Edges, transform: str | None, kind: int) -> np.ndarray:
-    first, second = (run(builtin(transform), edges, [])[1] if transform else edges).pairs[kind].coordinates()
-    return first.astype(np.int64) << 32 | second
+def _keys(edges: Edges, transform: str) -> np.ndarray:
+    """The pairs that a transform joins."""
+    found = run(builtin(transform), edges, [])[1]
+    return np.concatenate([NO_PAIRS.keys(), *(found.of(letter).keys() for letter in found.letters)])
 
 
-def _one_difference(edges: list[Edges], transform: str, kind: int) -> list[tuple[int, int]]:
-    first, second = (_keys(table, transform, kind) for table in edges)
-    return [divmod(key, 1 << 32) for key in np.setxor1d(first, second, assume_unique=True)[:1].tolist()]
+def _one_difference(edges: list[Edges], transform: str) -> list[tuple[int, int]]:
+    first, second = (_keys(table, transform) for table in edges)
+    return [divmod(key, 1 << 32) for key in np.setxor1d(first, second)[:1].tolist()]
 
 
 def _suspects(edges: list[Edges]) -> Iterator[tuple[int, Ids]]:
     """Where the criterion of rules/equivalence.rules fails: a node, and others among which is its witness."""
-    for node, other in _one_difference(edges, "_skeleton", LINE):
+    for node, other in _one_difference(edges, "_skeleton"):
         yield node, as_ids([other])
-    for node, middle in _one_difference(edges, "_unshielded_heads", ARROW):
+    for node, middle in _one_difference(edges, "_unshielded_heads"):
         yield from _in_batches(node, edges[0].adjacency.around(middle))
     for mine, theirs in (edges, edges[::-1]):
         if mine.has(DASHED):
-            clashes = np.intersect1d(_keys(mine, "_discriminated", ARROW), _keys(theirs, None, ARROW))
+            clashes = np.intersect1d(_keys(mine, "_discriminated"), theirs.of(ARROW).keys())
             for key in clashes[:1].tolist():
                 yield from _in_batches(key % (1 << 32), np.arange(mine.size, dtype=np.int32))
 

@@ -1,6 +1,6 @@
 """Graphs induced by an order of the nodes, or of blocks of them: compositions of the basic four."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 
@@ -8,11 +8,13 @@ from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.run import run, search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.builder import AnyGraph
-from grewrite.graph.edges import ARROW, EDGE_KINDS, Edges
-from grewrite.graph.kinds import CHAINS, require_chain_kind
+from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import KINDS, require_chain_kind
+from grewrite.graph.marks import ARROW
+from grewrite.graph.mixed import Details, MixedGraph, Origin
 from grewrite.graph.pairs import Coordinates, Ids, PairList, ids_of, joined, mask_of
 from grewrite.queries import reading, sets
-from grewrite.queries.applying import result
+from grewrite.queries.applying import carried
 from grewrite.queries.library import builtin
 
 
@@ -25,26 +27,28 @@ def _prepared(graph: AnyGraph, query: str, blocks: Sequence[Ids], given: Ids) ->
 
 
 def _assembled(
-    graph: AnyGraph, kind: str | None, blocks: Sequence[Ids], given: Ids, parts: Sequence[Sequence[Coordinates]]
+    graph: AnyGraph, kind: str, blocks: Sequence[Ids], given: Ids, parts: Mapping[int, Sequence[Coordinates]]
 ) -> AnyGraph:
     size = len(graph.node_table)
     kept = mask_of(np.concatenate(blocks), size)
-    pairs = [PairList(*joined(found)) for found in parts]
-    return result(graph, ids_of(kept), Edges(size, *pairs).restricted(kept), kind, given)
+    pairs = {letter: PairList(*joined(found)) for letter, found in parts.items()}
+    nodes, edges = graph.node_table.subset(ids_of(kept)), Edges(size, pairs).restricted(kept)
+    details = carried(graph, ids_of(kept), MixedGraph(nodes, edges, Details(kind)), given)
+    return type(graph)(nodes, edges, details, Origin(graph))
 
 
 def chain(graph: AnyGraph, kind: str, blocks: Sequence[Ids], given: Ids) -> AnyGraph:
     require_chain_kind(kind)
     edges, given = _prepared(graph, f"chain {kind}", blocks, given)
     past = mask_of(given, edges.size)
-    parts: list[list[Coordinates]] = [[] for _ in EDGE_KINDS]
+    parts: dict[int, list[Coordinates]] = {}
     for block in blocks:
         present = mask_of(block, edges.size)
-        for name in CHAINS[kind]:
-            nodes, found = run(builtin(name), edges, [present, past])
-            for part, pairs in zip(parts, found.pairs, strict=True):
-                first, second = pairs.coordinates()
-                part.append((nodes[first], nodes[second]))
+        for pairwise in filter(None, (KINDS[kind].within, KINDS[kind].between)):
+            nodes, found = run(builtin(pairwise.transform), edges, [present, past])
+            for letter in found.letters:
+                first, second = found.of(letter).coordinates()
+                parts.setdefault(letter, []).append((nodes[first], nodes[second]))
         past = past | present
     named = tuple(graph.node_table.named(np.unique(block)) for block in blocks if len(block))
     return _assembled(graph, kind, blocks, given, parts).with_details(blocks=named)
@@ -59,6 +63,13 @@ def reorder(graph: AnyGraph, order: Ids, given: Ids) -> AnyGraph:
     stops = np.arange(len(given), len(given) + len(order), dtype=np.int32)
     pasts = SetBatch(np.concatenate((given, order)), np.zeros_like(stops), stops)
     parents = search(builtin("_regressors"), edges, [SetBatch.each(order), pasts])
-    parts = [[(parents.items, order.repeat(parents.sizes))] if kind == ARROW else [] for kind in EDGE_KINDS]
+    parts = {ARROW: [(parents.items, order.repeat(parents.sizes))]}
     blocks = tuple((label,) for label in graph.node_table.named(order))
-    return _assembled(graph, None, [order], given, parts).with_details(blocks=blocks)
+    result = _assembled(graph, "reordered", [order], given, parts)
+    # Its arrows are regressions, which are causes only if they are the model's own.
+    is_the_model = (
+        reading.is_causal(graph)
+        and result.edge_table.size == edges.size
+        and result.edge_table.same_as(graph.edge_table)
+    )
+    return result.with_details(kind=None, source=None if is_the_model else "reordered", blocks=blocks)

@@ -1,0 +1,1 @@
+"""Classes of graphs that imply the same independencies."""

@@ -1,0 +1,1 @@
+"""Induced graphs that take more than one transform."""

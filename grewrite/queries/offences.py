@@ -1,0 +1,121 @@
+"""What keeps a graph from being of a kind. Each test gives the offence in words, or None."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from grewrite.base.errors import code
+from grewrite.base.text import spelled
+from grewrite.engine.run import run
+from grewrite.graph.builder import edge_text
+from grewrite.graph.edges import Edges, distinct_pairs
+from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
+from grewrite.graph.marks import ARROW, DASHED, LINE
+from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.order import components, directed_cycle
+from grewrite.graph.pairs import Ids
+from grewrite.queries.ancestry import first_pair
+from grewrite.queries.equivalence.extension import NoExtension, extension
+from grewrite.queries.library import builtin
+
+
+class Offence(NamedTuple):
+    test: Shape | str  # or "letters", or "cycle"
+    text: str
+
+
+def _rules_on(edges: Edges, graph: MixedGraph, name: str) -> MixedGraph:
+    """A built-in transform's edges on every node, with nothing conditioned on."""
+    transform, everything = builtin(name), np.ones(edges.size, np.bool_)
+    definition = transform.definition
+    sets = [everything] * len(definition.parameters) + [~everything] * len(definition.given)
+    return MixedGraph(graph.node_table, run(transform, edges, sets)[1])
+
+
+def cycle(graph: MixedGraph) -> str | None:
+    nodes = directed_cycle(graph.edge_table)
+    return f"it has a directed cycle through {spelled(graph.nodes[nodes[0]])}" if nodes else None
+
+
+def head_at_line(graph: MixedGraph) -> str | None:
+    """The place where the readings of a graph part."""
+    if LINE not in graph.edge_table.letters or graph.edge_table.letters == (LINE,):
+        return None
+    for _, _, node in _rules_on(graph.edge_table, graph, "_head_at_line").edges():
+        return f"an arrowhead meets a full line at {code(node)}"
+    return None
+
+
+def dashed_from_ancestor(graph: MixedGraph) -> str | None:
+    a, b = graph.edge_table.of(DASHED).coordinates()
+    firsts, seconds = np.concatenate((a, b)), np.concatenate((b, a))
+    if (at := first_pair(graph, firsts, seconds, related=True)) is None:
+        return None
+    return f"{edge_text((graph.nodes[firsts[at]], '<->', graph.nodes[seconds[at]]))} joins a node to its descendant"
+
+
+def inseparable_pair(graph: MixedGraph) -> str | None:
+    """For an ancestral graph."""
+    if not graph.edge_table.has(DASHED):
+        return None
+    completed = _rules_on(graph.edge_table, graph, "mag")
+    if completed.edge_count == graph.edge_count:
+        return None
+    joined = {frozenset((a, b)) for a, _, b in graph.edges()}
+    a, _, b = next(edge for edge in completed.edges() if frozenset(edge[::2]) not in joined)
+    return f"{spelled(a)} and {spelled(b)} are not adjacent, yet nothing separates them"
+
+
+def not_essential(graph: MixedGraph) -> str | None:
+    try:
+        essential = _rules_on(extension(graph).edge_table, graph, "essential")
+    except NoExtension:
+        return "no DAG extends it"
+    if essential.edge_table.same_as(graph.edge_table):
+        return None
+    if differing := set(essential.edges()).difference(graph.edges()):
+        return f"the essential graph of its class has {edge_text(next(e for e in essential.edges() if e in differing))}"
+    return "a line lies beside an arrow"
+
+
+def block_graph(graph: MixedGraph) -> tuple[Ids, Edges]:
+    """Each node's block, which is all that edges other than arrows join it to, and the arrows between blocks."""
+    edges = graph.edge_table
+    block = components(edges, DASHED if edges.has(DASHED) else LINE)
+    tails, heads = edges.of(ARROW).coordinates()
+    return block, Edges(len(block), {ARROW: distinct_pairs(ARROW, block[tails], block[heads])})
+
+
+def not_a_chain(graph: MixedGraph) -> str | None:
+    if graph.has_only_arrows:
+        return None
+    block, between = block_graph(graph)
+    if not (blocks := directed_cycle(between)):
+        return None
+    tails, heads = graph.edge_table.of(ARROW).coordinates()
+    node = graph.nodes[tails[(block[tails] == blocks[0]) & np.isin(block[heads], blocks)][0]]
+    return f"arrows and edges without a direction lead from {code(node)} back to it"
+
+
+_TESTS: dict[Shape, Callable[[MixedGraph], str | None]] = {
+    "lines apart": head_at_line,
+    "ancestral": dashed_from_ancestor,
+    "maximal": inseparable_pair,
+    "chain": not_a_chain,
+    "essential": not_essential,
+}
+
+
+def offence(graph: MixedGraph, kind: str, known: Kind | None = None) -> Offence | None:
+    """The first thing that keeps the graph from being of the kind. What is `known` of it is not tested again."""
+    wanted = kind_named(kind)
+    if spelling := misfit_letter(kind, graph.edge_table):
+        return Offence("letters", f"it has `{spelling}` edges")
+    may_have_cycles = known is None or known.cycles
+    if may_have_cycles and not wanted.cycles and (text := cycle(graph)):
+        return Offence("cycle", text)
+    for shape in wanted.shapes:
+        if not (known and shape in known.shapes) and (text := _TESTS[shape](graph)):
+            return Offence(shape, text)
+    return None

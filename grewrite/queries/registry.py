@@ -1,0 +1,270 @@
+"""A record for each query. Scripts, help, completion and the reference page all read it.
+
+A query that is one transform needs no entry: its record is made from its rules.
+"""
+
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from grewrite.engine.transform import Transform
+from grewrite.graph.kinds import CHAINS, KINDS
+from grewrite.queries.library import PUBLIC, builtin
+
+# How arguments are read: united into one set, as one set each, as names of some sort, or as a query.
+Arguments = Literal["united", "sets", "words", "models", "transforms", "query"]
+
+
+class Query(NamedTuple):
+    """`run` and `why` are "module.function" in script/handlers/, which is imported when the query is asked."""
+
+    name: str
+    usage: str
+    summary: str
+    run: str
+    arguments: Arguments = "sets"
+    counts: tuple[int, ...] | None = (0,)  # of arguments; None for any number
+    bar: bool = False
+    options: tuple[str, ...] = ()
+    variants: Mapping[str, tuple[str, ...]] = {}  # the words that may come first, each with the rules behind it
+    rules: tuple[str, ...] = ()  # the built-in transforms behind it, for `plan` and `rules`
+    is_one_run: bool = False  # of the first of those, on its sets united, which `trace` can then show
+    why: str | None = None  # explains its verdict
+    is_free: bool = False  # `--check` runs it, as the way to check it
+    takes_sweeps: bool = False  # `swt` and `swp` may follow it
+    aliases: tuple[str, ...] = ()
+    transform: Transform | None = None  # if it is just that
+
+    def transforms(self, variant: str = "") -> list[Transform]:
+        return [self.transform] if self.transform else list(map(builtin, self.variants.get(variant, self.rules)))
+
+
+def _behind_chain(kind: str) -> tuple[str, ...]:
+    return tuple(part.transform for part in (KINDS[kind].within, KINDS[kind].between) if part)
+
+
+_LEADING = [
+    Query(
+        "show",
+        "show [SET | MODEL]",
+        "The current model, a set, or a named result.",
+        "basic.show",
+        "words",
+        None,
+        is_free=True,
+    ),
+    Query(
+        "dsep",
+        "dsep A, B | C",
+        "True if C separates A from B. Also written `A _||_ B | C`.",
+        "basic.dsep",
+        counts=(2,),
+        bar=True,
+        rules=("cov",),
+        is_one_run=True,
+        why="explaining.why_dsep",
+    ),
+]
+_OTHERS = [
+    Query(
+        "reorder",
+        "reorder X, Y, ... | C",
+        "The DAG induced in that order, past first.",
+        "graphs.reorder",
+        counts=None,
+        bar=True,
+        rules=("_regressors",),
+    ),
+    Query(
+        "chain",
+        "chain lwf|amp|mrg B1, B2, ... | C",
+        "The induced chain graph, past block first.",
+        "graphs.chain",
+        counts=None,
+        bar=True,
+        variants={kind: _behind_chain(kind) for kind in CHAINS},
+    ),
+    Query("extend", "extend", "One DAG that extends a partly directed graph.", "graphs.extend"),
+    Query(
+        "classify",
+        "classify",
+        "The model classes that the graph is in, with an offence for each other.",
+        "graphs.classify",
+    ),
+    Query(
+        "equivalent",
+        "equivalent g, h",
+        "Markov equivalence, with a witness if it fails.",
+        "graphs.equivalent",
+        "models",
+        (2,),
+        why="graphs.equivalent",
+    ),
+    Query(
+        "matrix",
+        "matrix QUERY [as ggm|marchetti]",
+        "A graph as an edge matrix, or as an adjacency matrix.",
+        "graphs.matrix",
+        "query",
+        options=("as",),
+    ),
+    Query(
+        "independences",
+        "independences [basis|local]",
+        "A statement with a minimal separator for each separable pair; "
+        "or the basis set, or the local Markov statements.",
+        "analysis.independences",
+        "words",
+        (0, 1),
+        variants={"basis": ("_pa",), "local": ("_pa", "_unrelated")},
+        rules=("_separator",),
+        aliases=("independencies",),
+    ),
+    Query(
+        "separators",
+        "separators A, B | C [limit N]",
+        "The minimal sets that, with C, separate A from B.",
+        "analysis.separators",
+        counts=(2,),
+        bar=True,
+        options=("limit",),
+        rules=("_separator",),
+    ),
+    Query(
+        "adjust",
+        "adjust X, Y [| Z] [limit N]",
+        "The minimal adjustment sets for the total effect; or whether Z is valid.",
+        "analysis.adjust",
+        counts=(0, 2),
+        bar=True,
+        options=("limit",),
+        rules=("_causal", "_confounding", "_separator"),
+        why="explaining.why_adjust",
+    ),
+    Query(
+        "optimal",
+        "optimal X, Y",
+        "The valid adjustment set of least variance.",
+        "analysis.optimal",
+        counts=(0, 2),
+        rules=("_causal", "_backdoor", "_boundary"),
+    ),
+    Query(
+        "instruments",
+        "instruments X, Y",
+        "Instruments, each with the set to condition on.",
+        "analysis.instruments",
+        counts=(0, 2),
+        rules=("_causal", "_backdoor", "_separator"),
+    ),
+    Query(
+        "numeric",
+        "numeric QUERY [as latex]",
+        "The parameter matrix behind `cov`, `con`, `reg`, `blockcon`, `summary`, `swt Q` or `swp Q`.",
+        "numbers.numeric",
+        "query",
+        options=("as",),
+        takes_sweeps=True,
+    ),
+    Query(
+        "symbolic",
+        "symbolic QUERY [as latex]",
+        "The same, with a symbol for each parameter.",
+        "numbers.symbolic",
+        "query",
+        options=("as",),
+        takes_sweeps=True,
+    ),
+    Query(
+        "simulate",
+        "simulate N [seed S]",
+        "Gaussian data from the model's numbers.",
+        "numbers.simulate",
+        "words",
+        (1,),
+        options=("seed",),
+    ),
+    Query(
+        "fit",
+        'fit "data.csv" [missing drop]',
+        "Maximum-likelihood estimates, which the model then keeps.",
+        "numbers.fit",
+        "words",
+        (1,),
+        options=("missing",),
+    ),
+    Query(
+        "test",
+        'test "data.csv" [alpha A] [missing drop]',
+        "Tests of the implied independencies.",
+        "numbers.test",
+        "words",
+        (1,),
+        options=("alpha", "missing"),
+    ),
+    Query(
+        "why",
+        "why X <-> Y, why dsep ..., why adjust ...",
+        "Explain an edge of the last result, present or absent, or a verdict.",
+        "explaining.why",
+        "query",
+    ),
+    Query("trace", "trace QUERY", "What each rule added and dropped, round by round.", "explaining.trace", "query"),
+    Query(
+        "plan", "plan QUERY", "The operator that each stage gets, and why.", "explaining.plan", "query", is_free=True
+    ),
+    Query(
+        "verify",
+        "verify NAME against QUERY, verify NAME preserves independence",
+        "Search for the smallest DAG on which a transform is wrong.",
+        "explaining.verify",
+        "transforms",
+        (1, 2),
+        options=("upto", "samples", "seed"),
+    ),
+    Query(
+        "help",
+        "help [NAME]",
+        "List what there is, or describe one query or statement.",
+        "helping.help",
+        "words",
+        (0, 1),
+        is_free=True,
+    ),
+    Query(
+        "rules",
+        "rules NAME",
+        "The rules of a transform, as they were written.",
+        "helping.rules",
+        "words",
+        (1,),
+        is_free=True,
+    ),
+]
+_BY_NAME = {name: query for query in (*_LEADING, *_OTHERS) for name in (query.name, *query.aliases)}
+
+# These exist only after a query that takes sweeps.
+SWEEPS = {name: Query(name, f"{name} Q", "", "", "united", None) for name in ("swt", "swp")}
+
+
+def of_transform(transform: Transform) -> Query:
+    definition = transform.definition
+    parameters = ", ".join(parameter.name.text for parameter in definition.parameters)
+    given = [f"| {parameter.name.text}" for parameter in definition.given]
+    usage = " ".join(filter(None, [transform.name, parameters, *given]))
+    query = Query(transform.name, usage, transform.description, "basic.transform", bar=bool(given), transform=transform)
+    if len(definition.parameters) == 1:
+        return query._replace(arguments="united", counts=None)
+    needed = sum(not parameter.has_default for parameter in definition.parameters)
+    return query._replace(counts=tuple(range(needed, len(definition.parameters) + 1)))
+
+
+def find(name: str, own: Mapping[str, Transform]) -> Query | None:
+    """A user's own transform wins over a built-in query."""
+    if name in own:
+        return of_transform(own[name])
+    return _BY_NAME.get(name) or (of_transform(PUBLIC[name]) if name in PUBLIC else None)
+
+
+def built_in() -> list[str]:
+    """In the order of the reference page."""
+    return [*(query.name for query in _LEADING), *PUBLIC, *(query.name for query in _OTHERS)]

@@ -1,0 +1,1 @@
+"""Separation: verdicts, separators, and lists of independencies."""

@@ -1,0 +1,28 @@
+"""The words of a script that are not queries."""
+
+from grewrite.graph.mixed import ROLES
+from grewrite.queries import registry
+
+STATEMENTS = {
+    "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B` and `F =~ a + b`.",
+    "latent U": "A role. The others are `selected`, `exposure` and `outcome`.",
+    "let S = X, Y": "Name a set, or the result of a query.",
+    "model g { ... }": "Define a further model, and make it current.",
+    "use g [as KIND]": "Switch to a model or a result, and say how it is to be read.",
+    'load "file" [as FORMAT]': "Run a script, define rules, or read a model.",
+    "transform name(S | C) { ... }": "Define a query by rules.",
+    "assert QUERY [== QUERY]": "Check a result. Also `assert not QUERY`.",
+    'QUERY > "file"': "Write a result, in the format of the extension.",
+}
+
+# The grammar reads these in its own way, so a transform of such a name could never be called.
+KEYWORDS = (
+    *("assert", "let", "load", "model", "use", "transform", "position", "kind", *ROLES),
+    *("chain", "matrix", "numeric", "symbolic", "trace", "plan", "why", "verify"),
+    *("all", "pa", "ch", "an", "de"),
+)
+
+
+def known() -> list[str]:
+    """All that can begin a statement or stand for a query, in alphabetical order."""
+    return sorted({*KEYWORDS, *registry.SWEEPS, *registry.built_in()})
