@@ -77,7 +77,7 @@ def test_a_small_search_allocates_nothing_of_the_graphs_size():
 
 def test_the_steps_of_a_meek_cascade_grow_linearly(monkeypatch):
     calls, run = [], Kernel.__call__
-    monkeypatch.setattr("grewrite.engine.joins.store._FUEL", 10_000)  # the steps of one call
+    monkeypatch.setattr("grewrite.engine.joins.running.FUEL", 10_000)  # the steps of one call
     monkeypatch.setattr(Kernel, "__call__", lambda *arguments: calls.append(size) or run(*arguments))
     for size in (10_000, 100_000):
         graph = gw.Graph.from_edges([(0, 1), *((node, "--", node + 1) for node in range(1, size))])

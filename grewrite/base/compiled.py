@@ -1,7 +1,8 @@
 """Hot loops, written once: interpreted at first, and compiled by numba when that would pay.
 
 A kernel takes numbers, numpy arrays and named tuples of those, allocates nothing, and never indexes from the end.
-Interpreted, it sees each array as a memoryview, whose items are plain ints and far quicker to reach than numpy's.
+Interpreted, it sees each array as a memoryview, whose items are plain ints and far quicker to reach than numpy's,
+and an array of records, which it may only read, as a list of named tuples.
 """
 
 import os
@@ -9,8 +10,10 @@ import sys
 import threading
 import time
 import zlib
+from collections import namedtuple
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -23,7 +26,7 @@ _Function = TypeVar("_Function", bound=Callable[..., Any])
 STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
 _NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 _lock = threading.Lock()
-_helpers: list[Callable[..., Any]] = []
+_helpers: list[tuple[Callable[..., Any], bool]] = []  # and whether to inline it
 
 
 class Policy:
@@ -36,9 +39,15 @@ class Policy:
     numba_ready = False
 
 
+@cache
+def _record_type(fields: tuple[str, ...]) -> Any:
+    return namedtuple("Record", fields)
+
+
 def _for_python(argument: Any) -> Any:
     if type(argument) is np.ndarray:
-        return argument.data
+        fields = argument.dtype.names
+        return list(map(_record_type(fields)._make, argument.tolist())) if fields else argument.data
     return argument._make(map(_for_python, argument)) if hasattr(argument, "_make") else argument
 
 
@@ -92,7 +101,7 @@ class Kernel:
                     return lambda *arguments: self(0, *arguments)
                 Policy.numba_ready = True
                 while _helpers:
-                    jit.allow(_helpers.pop())
+                    jit.allow(*_helpers.pop())
                 folder = self._folder()
                 try:
                     os.makedirs(folder, mode=0o700, exist_ok=True)
@@ -124,8 +133,14 @@ def _interrupts_deferred() -> Iterator[None]:
 
 
 def helper(function: _Function) -> _Function:
-    """Mark a function that kernels of the same file call."""
-    _helpers.append(function)
+    """Mark a function that kernels of the same folder call."""
+    _helpers.append((function, True))
+    return function
+
+
+def subroutine(function: _Function) -> _Function:
+    """A helper that is long or seldom runs, and so is not copied into its callers."""
+    _helpers.append((function, False))
     return function
 
 
@@ -139,3 +154,14 @@ def bit(position: int) -> int:
 def lowest_bit(word: int) -> int:
     """The position of the lowest set bit; one instruction when compiled."""
     return (word & -word).bit_length() - 1
+
+
+@helper
+def bit_count(word: int) -> int:
+    """How many of a signed word's bits are set; one instruction when compiled."""
+    return (word & (1 << 64) - 1).bit_count()
+
+
+@helper
+def prefetch(array: Buffer, at: int) -> None:
+    """Start to bring an item into the cache. It does nothing when interpreted."""

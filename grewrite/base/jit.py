@@ -8,13 +8,14 @@ from typing import Any
 
 import numba
 import numpy as np
-from numba.core import ir, types
+from llvmlite import ir as llvm
+from numba.core import cgutils, ir, types
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.types.containers import BaseTuple, UniTuple
 from numba.cpython.unsafe.numbers import trailing_zeros
-from numba.extending import overload, register_jitable
+from numba.extending import intrinsic, overload, register_jitable
 
 
 def _unsigned(index: Any) -> Any:
@@ -58,12 +59,37 @@ def is_switched_off() -> bool:
     return bool(numba.config.DISABLE_JIT)
 
 
-def allow(helper: Callable[..., Any]) -> None:
+@intrinsic  # type: ignore[untyped-decorator]
+def _population(_: Any, word: Any) -> Any:
+    return word(word), lambda context, builder, signature, arguments: builder.ctpop(*arguments)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _prefetch(_: Any, array: Any, at: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        address = builder.gep(context.make_array(array)(context, builder, arguments[0]).data, arguments[1:])
+        for_reading, into_every_cache, of_data = (cgutils.int32_t(flag) for flag in (0, 3, 1))
+        operands = builder.bitcast(address, cgutils.voidptr_t), for_reading, into_every_cache, of_data
+        function_type = llvm.FunctionType(llvm.VoidType(), [operand.type for operand in operands])
+        builder.call(cgutils.get_or_insert_function(builder.module, function_type, "llvm.prefetch.p0"), operands)
+        return context.get_dummy_value()
+
+    return types.void(array, at), emit
+
+
+_INSTRUCTIONS = {"lowest_bit": trailing_zeros, "bit_count": _population}
+
+
+def allow(helper: Callable[..., Any], inline: bool) -> None:
     """Let kernels call a function."""
-    if helper.__name__ == "lowest_bit":
-        overload(helper, jit_options=_OPTIONS)(lambda word: lambda word: np.int64(trailing_zeros(word)))
+    if instruction := _INSTRUCTIONS.get(helper.__name__):
+        overload(helper, jit_options=_OPTIONS)(lambda word: lambda word: np.int64(instruction(word)))
+    elif helper.__name__ == "prefetch":
+        overload(helper, jit_options=_OPTIONS | {"forceinline": True})(
+            lambda array, at: lambda array, at: _prefetch(array, at)
+        )
     else:
-        register_jitable(forceinline=True, **_OPTIONS)(helper)
+        register_jitable(forceinline=inline, **_OPTIONS)(helper)
 
 
 def compiled(source: Callable[..., Any], arguments: Any, folder: str | None) -> Callable[..., Any]:

@@ -44,6 +44,9 @@ def _hand_out(job: Callable[[int], None], number: int, outcomes: SimpleQueue[Bas
 
 def in_parallel(job: Callable[[int], None], count: int) -> None:
     """Run job(0) to job(count - 1), each on a thread of its own."""
+    if count == 1:
+        job(0)
+        return
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
     for number in range(1, count):
         _hand_out(job, number, outcomes)

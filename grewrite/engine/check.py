@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from grewrite.base.errors import GrewriteError, LimitError, code, did_you_mean, listed
 from grewrite.base.text import counted
 from grewrite.engine.program import EXTEND
-from grewrite.graph.marks import LETTER
+from grewrite.graph.marks import ANY, LETTER, ends_of
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
 
@@ -163,10 +163,15 @@ class _Checker:
     def _effect(self, atom: Atom) -> None:
         if atom.form == "relation":
             self._relation(atom)
+        elif atom.form == "mark":
+            if set(ends_of(str(atom.subject))) == {ANY}:
+                raise GrewriteError("this marks neither end", atom.span, "state one, as in `mark i *-> j`")
         elif isinstance(atom.subject, str):
             if atom.subject not in LETTER:
                 raise GrewriteError(
-                    f"a head cannot use `{atom.subject}`", atom.span, f"say which edge: {listed(LETTER, 20)}"
+                    f"a head cannot use `{atom.subject}`",
+                    atom.span,
+                    f"say which edge: {listed(LETTER, 20)}; or set one end with `mark`",
                 )
         elif not atom.positive:
             raise GrewriteError("sets only grow, so `drop` cannot remove a node", atom.span, "use a relation")

@@ -17,6 +17,7 @@ from grewrite.engine.program import (
     Edge,
     Effect,
     Keep,
+    Mark,
     Member,
     Program,
     Relation,
@@ -25,7 +26,7 @@ from grewrite.engine.program import (
     Step,
     unique,
 )
-from grewrite.graph.marks import PATTERNS
+from grewrite.graph.marks import PATTERNS, ends_of
 from grewrite.syntax import tree
 
 
@@ -143,9 +144,14 @@ class _Lowering:
             on_edges = {term for atom in body if isinstance(atom, Edge) and atom.positive for term in atom.terms}
             loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in on_edges)
             body += [Member(self.alive, (term,), rule.name.span) for term in loose]
-        return Rule(rule.name.text, tuple(body), tuple(self._atom(atom, writing) for atom in rule.head), rule.span)
+        return Rule(rule.name.text, tuple(body), tuple(self._effect(atom, writing) for atom in rule.head), rule.span)
 
-    def _atom(self, atom: tree.Atom, scope: _Scope) -> Effect:
+    def _effect(self, atom: tree.Atom, scope: _Scope) -> Effect:
+        if atom.form != "mark":
+            return self._atom(atom, scope)
+        return Mark(*ends_of(str(atom.subject)), tuple(term.text for term in atom.terms), atom.span)
+
+    def _atom(self, atom: tree.Atom, scope: _Scope) -> Edge | Relation | Member:
         terms = tuple(term.text for term in atom.terms)
         if not isinstance(atom.subject, str):
             nodes = self._set(atom.subject, scope)

@@ -156,8 +156,10 @@ class _Planner:
             self._joined.append(stage)
             reason = "follows joins, so it shares their index" if fits else "is not one edge to one edge"
             self._choices.append(Choice(stage, "joins", [Misfit(reason)]))
-        self._flush_joins(into_new_graph=stage is not None, final=last)
-        self._operations.append(Restrict(nodes, last))
+        if self._joined:
+            self._flush_joins(keep, last)
+        else:
+            self._operations.append(Restrict(nodes, last))
 
     def _flush_view(self) -> None:
         if self._viewed:
@@ -167,11 +169,12 @@ class _Planner:
         self._operations.append(Walk(self._view, picks, self._viewed, keep, last))
         self._view, self._viewed, self._only_sets = View(), [], False
 
-    def _flush_joins(self, into_new_graph: bool = False, final: bool = False) -> None:
+    def _flush_joins(self, keep: Keep | None = None, last: bool = False) -> None:
         if self._joined:
-            from grewrite.engine.joins.join import Join  # most scripts never need it
+            from grewrite.engine.joins.join import Ending, Join  # most scripts never need it
 
-            self._operations.append(Join(self._joined, into_new_graph, final, self._alive))
+            ending = Ending(keep.nodes, keep.stage is not None, last) if keep else None
+            self._operations.append(Join(self._joined, ending, self._alive))
             self._joined, self._only_sets = [], False
 
 

@@ -6,7 +6,7 @@ No stored set changes after the stage that makes it, and every name is unique.
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grewrite.base.errors import Span
+from grewrite.base.errors import GrewriteError, Span
 from grewrite.engine.formula import Formula
 from grewrite.graph.marks import Letters, mirrored
 
@@ -39,6 +39,15 @@ class Relation(NamedTuple):
     span: Span
 
 
+class Mark(NamedTuple):
+    """In a head: the marks that the ends of an edge get, or ANY for an end that stays as it is."""
+
+    near: str
+    far: str
+    terms: tuple[str, ...]
+    span: Span
+
+
 class Member(NamedTuple):
     nodes: Formula  # in a head, always one stored set
     terms: tuple[str, ...]
@@ -51,7 +60,7 @@ class Differ(NamedTuple):
 
 
 Condition = Edge | Relation | Member | Differ
-Effect = Edge | Relation | Member
+Effect = Edge | Relation | Member | Mark
 
 
 class Rule(NamedTuple):
@@ -63,6 +72,14 @@ class Rule(NamedTuple):
     @property
     def variables(self) -> tuple[str, ...]:
         return tuple(dict.fromkeys(term for atom in self.body for term in atom.terms))
+
+
+def takes_away(effect: Effect) -> bool:
+    return isinstance(effect, Mark) or (not isinstance(effect, Member) and not effect.positive)
+
+
+class MarkingError(GrewriteError):
+    """A `mark` that cannot be carried out."""
 
 
 class Assign(NamedTuple):
@@ -84,7 +101,7 @@ class Stage(NamedTuple):
 
     @property
     def drops(self) -> bool:
-        return any(not isinstance(e, Member) and not e.positive for rule in self.rules for e in rule.head)
+        return any(takes_away(effect) for rule in self.rules for effect in rule.head)
 
 
 EXTEND = "extend"  # the one conversion that is not a transform

@@ -1,6 +1,6 @@
 """What a transform works on."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Protocol
 
 from grewrite.engine.formula import Formula
@@ -11,6 +11,10 @@ from grewrite.graph.pairs import Ids, Mask, Pairs
 
 class Host(Protocol):
     """Whoever knows what kinds of graph there are. Without one, `accepts` and a returned kind are passed over."""
+
+    @property
+    def labels(self) -> Sequence[object]:
+        """The nodes' names, for messages."""
 
     def admit(self, step: Admit, state: "State") -> None: ...
 
@@ -24,17 +28,20 @@ class State:
         self,
         edges: Edges,
         sets: Mapping[str, Mask],
-        relations: Mapping[str, Ids | Pairs] | None = None,
+        relations: Mapping[str, Sequence[Ids] | Pairs] | None = None,
         host: Host | None = None,
     ) -> None:
         self.size = edges.size
         self.edges = edges
         self.sets = dict(sets)
-        self.relations = dict(relations or {})  # as a row of ids for each fact, or as pairs
+        self.relations = dict(relations or {})  # as an array for each place, or as pairs
         self.host = host
 
     def mask(self, nodes: Formula) -> Mask:
         return nodes.mask(self.sets, self.size)
+
+    def label(self, node: int) -> object:
+        return self.host.labels[node] if self.host else node
 
     def snapshot(self) -> "State":
         return State(self.edges, self.sets, self.relations)

@@ -63,7 +63,7 @@ def trace_of(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], give
 _OPERATORS = {
     "walk": "a search along the model's edges, with no closure built",
     "spread": "sets grow along edges",
-    "joins": "rounds over indexed facts",
+    "joins": "rows of the edge matrix are joined",
 }
 
 

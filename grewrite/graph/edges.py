@@ -72,6 +72,10 @@ class Edges:
     def adjacency(self) -> Adjacency:
         return Adjacency(self)
 
+    @property
+    def is_indexed(self) -> bool:
+        return "adjacency" in vars(self)
+
     @cached_property
     def letters(self) -> tuple[int, ...]:
         """The stored letters that have edges."""

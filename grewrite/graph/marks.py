@@ -41,6 +41,11 @@ def _matching(near: str, far: str) -> Letters:
 PATTERNS = {_spelling(*ends): _matching(*ends) for ends in product((*MARKS, ANY), repeat=2)}
 
 
+def ends_of(pattern: str) -> tuple[str, str]:
+    """The marks at its near and its far end, of which either may be ANY."""
+    return next((near, far) for near, far in product((*MARKS, ANY), repeat=2) if _spelling(near, far) == pattern)
+
+
 def is_symmetric(letter: int) -> bool:
     return MIRROR[letter] == letter
 

@@ -1,6 +1,6 @@
 """What a transform's working graph is, beyond its edges: its kind, and what it is conditional on."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
@@ -10,6 +10,7 @@ from grewrite.engine.state import State
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_named, misfit_letter
 from grewrite.graph.mixed import Details, MixedGraph
+from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import Ids, Mask, ids_of
 from grewrite.queries import reading
 from grewrite.queries.stating import claimed
@@ -56,6 +57,10 @@ class Working:
         self._model, self._edges = start, model.edge_table
         self._graph: Callable[[], MixedGraph] = lambda: start
         self.conditioned: list[Mask] = []  # by the transforms that were applied
+
+    @property
+    def labels(self) -> Sequence[Label]:
+        return self._nodes.labels
 
     def _bare(self, edges: Edges, kept: Ids | None) -> MixedGraph:
         if kept is None or len(kept) == len(self._nodes):

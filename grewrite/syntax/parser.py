@@ -287,6 +287,9 @@ class _Builder:
             raise GrewriteError("`not` applies to one edge, not to a chain", span, "give each edge its own `not`")
         return [atoms[0]._replace(positive=False, span=span)]
 
+    def marked(self, span: Span, atoms: list[Atom]) -> list[Atom]:
+        return [atom._replace(form="mark") for atom in atoms]
+
     def dropped(self, span: Span, atoms: list[Atom]) -> list[Atom]:
         return [atom._replace(positive=False) for atom in atoms]
 

@@ -132,7 +132,7 @@ class Assertion(NamedTuple):
 class Atom(NamedTuple):
     """A condition or an effect of a rule."""
 
-    form: str  # "edge", "relation", "member" or "differ"
+    form: str  # "edge", "relation", "member", "differ" or "mark"
     subject: "str | SetExpression"  # the edge's marks, the relation's name, or the set
     terms: Sequence[Name]
     span: Span

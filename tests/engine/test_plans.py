@@ -9,22 +9,12 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from grewrite.base.errors import GrewriteError
-from grewrite.engine.joins import join
+from grewrite.engine.joins import scheduling
 from grewrite.engine.run import search
 from grewrite.engine.walks import all_pairs, walk
 from grewrite.graph.batches import SetBatch
 from tests.support import programs, reference
-from tests.support.engine import edges_of, loops, result_of, transform_of
-
-
-def outcome(run, *arguments):
-    try:
-        return run(*arguments)
-    except reference.Oscillation:
-        return "oscillates"
-    except GrewriteError as error:
-        assert "never settles" in error.message
-        return "oscillates"
+from tests.support.engine import edges_of, loops, outcome, result_of, transform_of
 
 
 @pytest.mark.parametrize("family", [programs.WALKING, programs.GENERAL], ids=["walks", "joins"])
@@ -37,7 +27,7 @@ def test_planned_equals_round_by_round(family, data):
     for mode, general in product(("never", "always"), (False, True)):
         with loops(mode), pytest.MonkeyPatch.context() as patch:
             if general:  # the methods that a graph this small would not get
-                patch.setattr(join, "FEW_NODES", 0)
+                patch.setattr(scheduling, "FEW_FACTS", 0)
                 patch.setattr(walk, "searched_pairs", lambda *_: None)
             assert outcome(result_of, transform, sets, size, edges) == expected
 
@@ -70,8 +60,7 @@ def test_compiled_equals_interpreted_as_the_store_grows(text, seed):
     edges, sets = random_input(seed, 14, 1.5)
     with loops("never"):
         expected = outcome(result_of, transform_of(text), sets, 14, edges)
-    with loops("always"), pytest.MonkeyPatch.context() as patch:
-        patch.setattr(join, "FEW_NODES", 0)
+    with loops("always"):
         assert outcome(result_of, transform_of(text), sets, 14, edges) == expected
 
 

@@ -9,7 +9,7 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import grewrite as gw
-from grewrite.engine.program import as_written
+from grewrite.engine.program import MarkingError, as_written
 from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import Details
 from grewrite.graph.nodes import Nodes
@@ -45,9 +45,10 @@ def replay(derivation, rounds, model):
     rule = seen[0][0]
     for atom in (atom for atom in rule.body if atom.positive and atom.form in ("edge", "relation")):
         assert reference.holds(atom, binding, {}, set(), premises)
-    assert any(
+    is_marked = any(atom.form == "mark" for atom in rule.head)
+    assert (is_marked and set(derivation.premises[0].fact.nodes) == set(derivation.fact.nodes)) or any(
         atom.positive
-        and atom.form != "member"
+        and atom.form not in ("member", "mark")
         and reference.holds(atom, binding, {}, set(), {as_reference(derivation.fact)})
         for atom in rule.head
     )
@@ -76,7 +77,7 @@ def test_proofs_replay_on_random_programs(text, case):
     try:
         check_every_edge(transform, sets, size, edges)
     except gw.GrewriteError as error:
-        assert "never settles" in error.message
+        assert isinstance(error, MarkingError) or "never settles" in error.message
 
 
 @pytest.mark.parametrize("name", ["cov", "con", "reg", "blockcon", "summary", "ribbonless", "mag"])
@@ -191,6 +192,7 @@ def test_why_an_arrow_stays_in_the_essential_graph():
 @settings(max_examples=80)
 def test_a_trace_lists_what_each_rule_changed(text, case):
     (size, edges, sets), transform = case, transform_of(text)
+    assume("mark" not in text)
     assume(
         not any(
             isinstance(s, tree.Application) or (isinstance(s, tree.Return) and s.rules)
@@ -205,11 +207,19 @@ def test_a_trace_lists_what_each_rule_changed(text, case):
     for rules, named, nodes, facts in rounds:
         all_added = reference.one_round(rules, named, nodes, facts)[0]
         for rule in rules:
-            added, dropped, grown = reference.one_round([rule], named, nodes, facts)
-            counts = len(added - facts) + len(grown["D"] - named["D"]), len(dropped & facts - all_added)
+            added, kept, grown = reference.one_round([rule], named, nodes, facts)
+            counts = len(added - facts) + len(grown["D"] - named["D"]), len(facts - kept - all_added)
             expected += [(rule.name.text, *counts)] * any(counts)
     trace = gw.Graph(Nodes(range(size)), edges_of(size, edges)).trace(transform, *sets)
     assert [(c["rule"], len(c["added"]), len(c["dropped"])) for s in trace.stages for c in s["changes"]] == expected
+
+
+def test_each_end_of_a_marked_edge_has_its_rule():
+    rules = "transform t() { once { here: i -> j => mark i <-* j; there: i -> j => mark i *-- j } }; a -> b; "
+    proof = [line.strip() for line in script(rules + "t; why b -> a").out.splitlines()[-3:]]
+    assert proof == ["b -> a    by here", "a -- b    by there", "a -> b    in the model"]
+    for rule in ("here", "there"):
+        assert f"{rule} added 1: b -> a\n  round 1: {rule} dropped 1: a -> b" in script(rules + "trace t").out
 
 
 def test_a_trace_points_out_a_rule_that_never_fired():

@@ -5,13 +5,15 @@ from contextlib import contextmanager
 import numpy as np
 
 from grewrite.base.compiled import Policy
-from grewrite.base.errors import Source
+from grewrite.base.errors import GrewriteError, Source
 from grewrite.engine.planner import make_plan
+from grewrite.engine.program import MarkingError
 from grewrite.engine.run import run
 from grewrite.engine.transform import definitions_in, link
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.marks import SPELLING
 from grewrite.queries.library import PUBLIC
+from tests.support import reference
 
 
 @contextmanager
@@ -21,6 +23,19 @@ def loops(mode):
         yield
     finally:
         Policy.mode = before
+
+
+def outcome(run, *arguments):
+    """The result, or a word for the error that the rules must raise."""
+    try:
+        return run(*arguments)
+    except (reference.BadMark, MarkingError):
+        return "cannot mark"
+    except reference.Oscillation:
+        return "oscillates"
+    except GrewriteError as error:
+        assert "never settles" in error.message
+        return "oscillates"
 
 
 def transform_of(text, joins_only=False):

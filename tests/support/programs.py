@@ -1,11 +1,12 @@
 """Random rule programs, as text, with a bias towards the shapes that the planner treats specially."""
 
-from itertools import product
+from itertools import pairwise, product
 
 from hypothesis import strategies as st
 
 PLAIN = ["->", "<-", "<->", "--"]
-PATTERNS = [*PLAIN, *PLAIN, "*->", "<-*", "*--", "--*", "*-*"]
+WILDCARDS = ["*->", "<-*", "*--", "--*", "*-*"]
+PATTERNS = [*PLAIN, *PLAIN, *WILDCARDS]
 MIRROR = {"->": "<-", "<-": "->", "<->": "<->", "--": "--"}
 SETS = ["A", "B", "D", "all - A", "A + B", "A & B", "B - A", "D - B", "all - D", "D + A", "all"]
 FIXED_SETS = [nodes for nodes in SETS if "D" not in nodes]
@@ -41,6 +42,9 @@ def any_rule(draw, returning=False):
     matched = [atom for atom in body if "*" not in atom and not any(word in atom for word in ("not", " in ", "!="))]
     effects = [facts(bound, PLAIN), edge, facts(bound, PLAIN).map("drop {}".format), pick(bound).map("{} in D".format)]
     effects += [pick(matched).map("drop {}".format)] * bool(matched)
+    marks = st.builds("mark {} {} {}".format, pick(bound), pick(PATTERNS[:-1]), pick(bound))
+    on_matched = [f"mark {a} {draw(pick(PATTERNS[:-1]))} {b}" for a, b in pairs]
+    effects += [pick(on_matched) | pick(on_matched) | marks] * bool(pairs)
     head = draw(st.lists(edge if returning else st.one_of(effects), min_size=1, max_size=2))
     return f"{', '.join(body)} => {', '.join(head)}"
 
@@ -143,4 +147,75 @@ def inputs(draw, most=6):
     node = st.integers(0, size - 1)
     edges = draw(st.lists(st.tuples(node, pick(["->", "->", "<->", "--"]), node), min_size=size, max_size=2 * size))
     sets = [{n for n in range(size) if draw(st.booleans())} for _ in "AB"]
+    if draw(st.booleans()):  # acyclic
+        edges = [(min(a, b), mark, max(a, b)) for a, mark, b in edges]
     return size, [edge for edge in edges if edge[0] != edge[2]], sets
+
+
+@st.composite
+def recursive_rule(draw):
+    """A chain of two or three links that derives what it reads, often through a wildcard. Its body is connected."""
+    variables = draw(st.permutations("ijkl"))[: draw(st.integers(3, 4))]
+
+    def link(a, b, marks):
+        return draw(pick([f"r({a}, {b})", f"r({b}, {a})", *(f"{a} {draw(pick(marks))} {b}" for _ in range(3))]))
+
+    body = [link(a, b, [*PLAIN, *WILDCARDS, *WILDCARDS]) for a, b in pairwise(variables)]
+    first, middle, last = variables[0], variables[1], variables[-1]
+    if draw(st.integers(0, 3)) == 0:
+        body[0] = f"t({', '.join(draw(st.permutations([first, middle, draw(pick([last, 'm']))])))})"
+        middle = "m" if "m" in body[0] else middle
+    body += draw(guards(variables, 1))
+    if draw(st.integers(0, 3)) == 0:
+        body.append(draw(pick([f"{first} != {last}", f"not {link(first, last, PATTERNS)}", f"not u({middle})"])))
+    triple = f"t({', '.join(draw(st.permutations([first, middle, last])))})"
+    heads = [*(link(first, last, PLAIN) for _ in range(4)), link(first, middle, PLAIN), triple, f"{last} in D"]
+    head = [draw(pick(heads))]
+    if draw(st.integers(0, 4)) == 0:
+        head.append(draw(pick([f"drop {link(first, middle, PLAIN)}", f"drop {link(middle, last, PLAIN)}"])))
+    return f"{', '.join(body)} => {', '.join(head)}"
+
+
+@st.composite
+def row_recursion(draw):
+    """Rules that keep all places of a relation but one fixed."""
+    name = draw(pick("urrt"))
+    places, moving = list("abc"[: ARITY[name]]), draw(st.integers(0, ARITY[name] - 1))
+    rules = []
+    for _ in range(draw(st.integers(1, 3))):
+        old, variables = places[moving], [*places, "n"]
+        step = draw(pick(["{} {} n", "{} {} k -> n", "{} {} n *-* k"])).format(old, draw(pick(PATTERNS)))
+        if name == "r" and draw(st.booleans()):  # it reads another row too
+            fixed = places[1 - moving]
+            step = draw(
+                pick([f"{fixed} {{}} k, r(k, n)", f"r({old}, n)", f"r(n, {old})", f"{fixed} {{}} k, r(m, k), m -> n"])
+            )
+            step = step.format(draw(pick(PATTERNS)))
+        extra = draw(st.lists(facts(variables, PATTERNS).filter(lambda f: f"{name}(" not in f), max_size=1))
+        body = [f"{name}({', '.join(places)})", step, *draw(guards(variables, 1))]
+        body += [draw(pick(["", "not "])) + condition for condition in extra]
+        if f"{name}(" in step and old not in "".join(body[1:]).replace("all", "") and draw(st.booleans()):
+            del body[0]
+        rules.append(f"{', '.join(body)} => {name}({', '.join(places).replace(old, 'n')})")
+    return rules + [f"i {draw(pick(PLAIN[:2]))} j => r(i, j)"] * (name == "r")
+
+
+TWINS = st.builds(
+    "i {0} k {1} j, i {0} l {1} j, k != l{2} => {3}".format,
+    pick(PATTERNS),
+    pick(PATTERNS),
+    pick(["", "", ", not i -> j", ", k in A", ", k in A, l in A", ", j in B", ", i != j"]),
+    pick(["r(i, j)", "r(j, i)", "i -- j", "r(i, k)"]),
+)
+SHOWING = """once { a: r(i, j) => i -- j; b: t(i, k, j) => i -> j, k <-> j; c: u(i), i *-* j => j -> i }"""
+
+
+@st.composite
+def recursive_programs(draw, rules):
+    body = [block("stage", each) for each in draw(some(rules, 2))]
+    ending = draw(pick([SHOWING, SHOWING, "", "return nodes D", "return on D + B { a: r(i, j) => i -> j }"]))
+    return "\n".join(["transform f(A, B) {", "let D = A - B", SEEDS, *body, ending, "}"])
+
+
+CONNECTED = recursive_programs(some(recursive_rule() | recursive_rule() | TWINS))
+RECURSIVE = CONNECTED | recursive_programs(row_recursion())

@@ -21,6 +21,34 @@ class Oscillation(Exception):
     pass
 
 
+class BadMark(Exception):
+    pass
+
+
+ENDS = {"->": ("-", ">"), "<-": (">", "-"), "<->": (">", ">"), "--": ("-", "-")}
+
+
+def ends_of(pattern):
+    """The mark that all of a pattern's edges have at each end, or None."""
+    near, far = ({ENDS[mark][side] for mark in MARKS[pattern]} for side in (0, 1))
+    return [min(marks) if len(marks) == 1 else None for marks in (near, far)]
+
+
+def marked(facts, dropped, ends):
+    """`ends` holds (i, j, the mark at j). Gives the facts after dropping and marking."""
+    left, result = facts - dropped, facts - dropped
+    for i, j, mark in ends:
+        edges = [spelling for spelling in ENDS if fact(i, spelling, j) in left]
+        has_rival = any(other != mark for a, b, other in ends if (a, b) == (i, j))
+        if has_rival or len(edges) > 1 or not any(fact(i, spelling, j) in facts for spelling in ENDS):
+            raise BadMark
+        for old in edges:
+            near = next((other for a, b, other in ends if (a, b) == (j, i)), ENDS[old][0])
+            new = next(spelling for spelling in ENDS if ENDS[spelling] == (near, mark))
+            result = result - {fact(i, old, j)} | {fact(i, new, j)}
+    return result
+
+
 def fact(a, mark, b):
     if mark == "<-":
         return ("->", b, a)
@@ -66,6 +94,7 @@ def matches(rule, sets, nodes, facts):
 
 
 def one_round(rules, sets, nodes, facts):
+    ends = set()
     added, dropped, grown = set(), set(), {name: set(members) for name, members in sets.items()}
     for rule in rules:
         for value in matches(rule, sets, nodes, facts):
@@ -73,10 +102,13 @@ def one_round(rules, sets, nodes, facts):
                 terms = [value[term.text] for term in atom.terms]
                 if atom.form == "member":
                     grown[atom.subject.text].add(terms[0])
+                elif atom.form == "mark":
+                    near, far = ends_of(atom.subject)
+                    ends |= {end for end in ((*terms, far), (*terms[::-1], near)) if end[2] and end[0] != end[1]}
                 else:
                     made = fact(terms[0], atom.subject, terms[1]) if atom.form == "edge" else (atom.subject, *terms)
                     (added if atom.positive else dropped).add(made)
-    return added, dropped, grown
+    return added, marked(facts, dropped, ends), grown
 
 
 def edges_within(facts, nodes):
@@ -100,9 +132,9 @@ def run_steps(linked, arguments, nodes, edges):
         elif isinstance(step, tree.Stage):
             earlier = []
             while True:
-                added, dropped, grown = one_round(step.rules, sets, nodes, facts)
+                added, kept, grown = one_round(step.rules, sets, nodes, facts)
                 earlier.append((facts, sets))
-                facts, sets = facts - dropped | added, grown
+                facts, sets = kept | added, grown
                 if step.once or (facts, sets) == earlier[-1]:
                     break
                 if (facts, sets) in earlier:

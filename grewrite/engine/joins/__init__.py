@@ -1,1 +1,1 @@
-"""The operator for any rule: incremental rounds over indexed facts."""
+"""The operator for any rule: it works on the edge matrix a row at a time."""

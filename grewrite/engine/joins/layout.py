@@ -1,46 +1,226 @@
-"""The columns of the tables that the join loop reads and writes."""
+"""Plans the clauses of a pass, and turns its other steps into work on just the indexes that those plans need."""
 
-NONE = -1
+from collections.abc import Collection, Iterator, Sequence
+from typing import NamedTuple
 
-# A fact. The counts are there only if some rule drops; then come the links of the lists that it is in.
-RELATION, A, B, C, FLAGS, NEXT_CHANGED = range(6)
-ADDS, DROPS, EPOCH = range(6, 9)
-OLD, NEW, QUEUED = 1, 2, 4  # flags: it held before the last round; it holds now; it awaits the commit
+from grewrite.engine.joins.clauses import HELD, Clause, Predicate, is_symmetric
+from grewrite.engine.joins.indexes import ADD, ADD_NEW
+from grewrite.engine.joins.ordering import Census, Index, Plan, Stop, Test, planned
+from grewrite.engine.joins.passes import Pass
+from grewrite.engine.joins.recursion import own_row
+from grewrite.engine.joins.rows import NONE
+from grewrite.engine.joins.steps import Apply, Count, EndRound, Order, Recursion, Seal, Step, Swap, Wipe, plain
+from grewrite.engine.joins.tables import (
+    CLEAR,
+    END_ROUND,
+    GATHER,
+    HAS,
+    KEYS,
+    SCATTER,
+    SWAP,
+)
+from grewrite.engine.program import Rule
 
-# A relation. Its indexes and its views are ranges of those tables. GAINED and LOST begin the lists of its
-# changed facts; in a stage's first round, EVERY begins that of all its facts if it OPENS some rule.
-MODE, INDEX_START, INDEX_STOP, VIEW_START, VIEW_STOP, REMOVABLE, OPENS, SIZE, GAINED, LOST, EVERY = range(11)
-# Modes: it only grows; its live adds and drops decide; it holds while an edge does.
-STICKY, COUNTED, SUPPORTED = range(3)
-# How an edge goes into a view. A symmetric view that is only ever tested keeps each pair once.
-STRAIGHT, SWAPPED, SORTED = range(3)
+_AS_DERIVED: Order = (1, 0)  # the index in which a symmetric relation's facts wait, one way round, to be sealed
 
-# An index: lists of one relation's facts, by no, one or two of their columns. Two make a GROUP fact.
-LIST_BASE, KEY, SECOND_KEY, GROUP, LINK = range(5)
 
-# A test of bound variables. Bit (flags & 3) of PASSES says whether a fact's state is accepted.
-FORM, SUBJECT, X, Y, Z, PASSES = range(6)
-FACT, SORTED_FACT, MASK, DIFFER = range(4)
+class Match(NamedTuple):
+    """One plan; or for a recursion, one for each clause."""
 
-# A head is like a test, but begins with the count that a match changes, if any.
-COUNTER = 0
+    plans: Sequence[Plan]
+    guard: Index
+    rule: Rule | None = None
+    mode: int = ADD
+    from_own_row: Sequence[bool] = ()  # for a recursion: whether each plan starts from the members of its own row
+    in_waves: bool = False
 
-# An option, one way to list candidates: an index with variables for keys. It binds variables to A, B and C.
-OWN_TEST, BINDS = range(5, 7)
 
-# A level binds variables by its shortest option.
-OPTION_START, OPTION_STOP, TEST_START, TEST_STOP = range(4)
+def _own_order(predicate: Predicate) -> Order:
+    return tuple(range(predicate.places))
 
-# A plan: the matches of one rule that begin with one list of one relation's facts.
-LEVEL_START, LEVEL_STOP, HEAD_START, HEAD_STOP, TRIGGER, CHANGES, SIGN, LAST_USEFUL, RULE, FIRED = range(10)
 
-# A cursor, one for each level.
-NEXT, OPTION = range(2)
+def _tests_of(plan: Plan) -> list[Test]:
+    return [*(test for stop in plan.stops for test in stop.tests), *plan.filters]
 
-# The registers, which let the loop pause and go on.
-PHASE, POSITION, DEPTH, USED, HASHED, QUEUE_SIZE, ROUND, EPOCH_NOW, DIFFERING, SNAPSHOT, FLIPS, SCANNED = range(12)
-REGISTERS = 12
-STARTING, MATCHING, COMMITTING, LOADING = range(4)
 
-# Why the loop returned.
-SETTLED, PAUSED, FULL, OSCILLATES, ROUND_DONE = range(5)
+def copying(source: Index, target: Index, mode: int, turned: bool = False) -> Match:
+    """Each fact of one index into another: a row at a time if they agree in order, and else a fact at a time."""
+    terms = plain(source.predicate).terms
+    variables = tuple(terms[place] for place in source.order)
+    if is_symmetric(source.predicate.key):
+        *keys, column = variables[::-1] if turned else variables
+    else:
+        *keys, column = (terms[place] for place in target.order)
+    stops = [
+        Stop(variable, None, [Test(KEYS if at == 0 and len(variables) > 1 else HAS, source, variables[:at])])
+        for at, variable in enumerate(variables)
+    ]
+    is_row_by_row = (*keys, column) == variables and mode in (ADD, ADD_NEW)
+    row_level = max(map(variables.index, keys), default=-1)
+    plan = Plan(stops, GATHER if is_row_by_row else SCATTER, target, tuple(keys), column, row_level, [], is_row_by_row)
+    return Match([plan], source, mode=mode)
+
+
+class Plain(NamedTuple):
+    """An instruction that is not a match."""
+
+    operation: int
+    target: Index | None = None
+    other: Index | None = None
+    mode: int = NONE
+
+
+def indexes_in(steps: Sequence[Match | Plain]) -> Iterator[Index]:
+    for step in steps:
+        if isinstance(step, Plain):
+            yield from filter(None, (step.target, step.other))
+        else:
+            yield from (plan.target for plan in step.plans)
+            yield from (test.index for plan in step.plans for test in _tests_of(plan) if test.index)
+
+
+_Planned = Match | Seal | Wipe | Swap | Apply | Count | EndRound
+
+
+class Layout:
+    """`empty` are the relations that have no facts as the pass begins."""
+
+    def __init__(self, steps: Pass, census: Census, empty: Collection[Predicate]) -> None:
+        self._indexed = set(census.indexed)
+        self._census = census._replace(indexed=self._indexed)
+        self._orders: dict[Predicate, dict[Order, None]] = {}  # the first is the one that the others are made from
+        self._written: dict[Predicate, dict[Order, None]] = {}
+        self._direct = {step.clauses[0].head.predicate: step.order for step in steps.opening if type(step) is Recursion}
+        self._never = {predicate for predicate in empty if predicate not in steps.changed}
+        self._filled: set[Predicate] = set()
+        self.needed_first: list[Index] = []
+        for step in (*steps.opening, *steps.repeated):
+            if isinstance(step, Swap):  # the two trade places, so they need the same indexes
+                self._orders[step.one] = self._orders.setdefault(step.other, {})
+        first_round = steps.opening[
+            : next((n for n, s in enumerate(steps.opening) if type(s) in (Recursion, Swap)), None)
+        ]
+        opening = [
+            *self._planned(first_round, empty),
+            *self._planned(steps.opening[len(first_round) :], self._never),
+        ]
+        repeated = list(self._planned(steps.repeated, self._never))
+        self._rounds = opening, repeated
+        self._follow_the_facts([*opening, *repeated], census)
+
+    def _follow_the_facts(self, steps: Sequence[_Planned], census: Census) -> None:
+        """Steps about relations that nothing fills will be left out."""
+        for step in steps:
+            if isinstance(step, Swap) and step.one in self._filled:
+                self._filled.add(step.other)
+            elif isinstance(step, Apply) and step.source in self._filled:
+                self._filled.add(step.target)
+                held = [index.order for index in census.indexed if index.predicate == step.target]
+                self._orders.setdefault(step.target, {min(held, default=self._main(step.source).order): None})
+
+    def _use(self, index: Index) -> None:
+        self._orders.setdefault(index.predicate, {})[index.order] = None
+        self._indexed.add(index)
+
+    def _planned(self, steps: Sequence[Step], empty: Collection[Predicate]) -> Iterator[_Planned]:
+        def alive(clause: Clause) -> Clause | None:
+            if any(literal.positive and literal.predicate in empty for literal in clause.body):
+                return None
+            return clause._replace(body=tuple(each for each in clause.body if each.predicate not in empty))
+
+        for step in steps:
+            if isinstance(step, Recursion):
+                if clauses := list(filter(None, map(alive, step.clauses))):
+                    self.needed_first = [Index(*link) for link in step.needed_first]
+                    yield self._recursion(clauses, step.order, bool(step.needed_first))
+            elif not isinstance(step, Clause):
+                yield step
+            elif clause := alive(step):
+                yield self._match(clause)
+
+    def _note(self, plan: Plan) -> Index:
+        """Gives an index that must have facts for the plan to match."""
+        for test in _tests_of(plan):
+            if test.index:
+                self._use(test.index)
+        if plan.target.predicate.role == HELD:
+            self._direct[plan.target.predicate] = plan.target.order
+            self._use(plan.target)
+        else:
+            self._written.setdefault(plan.target.predicate, {})[plan.target.order] = None
+        self._filled.add(plan.target.predicate)
+        listing = [test.index for test in _tests_of(plan) if test.index and test.kind <= KEYS]
+        return max(listing, key=lambda index: index.predicate.is_aside, default=plan.target)
+
+    def _match(self, clause: Clause) -> Match:
+        head = clause.head.predicate
+        # A symmetric relation that is written directly has a clause for each direction, and nothing to seal it.
+        order = _own_order(head) if is_symmetric(head.key) and not head.is_aside else self._direct.get(head)
+        plan = planned(clause, self._census, order)
+        if head.is_aside and is_symmetric(head.key):
+            plan = plan._replace(target=Index(head, _AS_DERIVED))
+        return Match([plan], self._note(plan), clause.rule)
+
+    def _recursion(self, clauses: Sequence[Clause], order: Order, in_waves: bool) -> Match:
+        """The plans that start from their own row come last, and go on until that row stops growing."""
+        plans, clauses = [], sorted(clauses, key=lambda clause: own_row(clause, order) is not None)
+        for clause in clauses:
+            own = own_row(clause, order)
+            rest = clause._replace(body=tuple(literal for literal in clause.body if literal is not own))
+            given = [own.terms[place] for place in order] if own else [clause.head.terms[at] for at in order[:-1]]
+            plans.append(planned(rest, self._census, order, tuple(given)))
+            self._note(plans[-1])
+        from_own_row = [own_row(clause, order) is not None for clause in clauses]
+        return Match(plans, plans[0].target, clauses[0].rule, ADD, from_own_row, in_waves)
+
+    def _main(self, predicate: Predicate) -> Index:
+        orders = self._orders.setdefault(predicate, {})
+        if not orders:
+            written = () if is_symmetric(predicate.key) else self._written.get(predicate, ())
+            orders[next(iter(written), _own_order(predicate))] = None
+        return Index(predicate, next(iter(orders)))
+
+    def _indexes(self, predicate: Predicate) -> list[Index]:
+        self._main(predicate)
+        return [Index(predicate, order) for order in self._orders[predicate]]
+
+    def _sealed(self, predicate: Predicate) -> Iterator[Match | Plain]:
+        indexes = self._indexes(predicate)
+        written = [Index(predicate, order) for order in self._written.get(predicate, ())]
+        main = next((index for index in written if index in indexes), indexes[0])
+        for index in (index for index in written if index != main):
+            yield copying(index, main, ADD)
+            if is_symmetric(predicate.key):
+                yield copying(index, main, ADD, turned=True)
+            if index not in indexes:
+                yield Plain(CLEAR, index)
+        for index in (index for index in indexes if index != main):
+            yield Plain(CLEAR, index)
+            yield copying(main, index, ADD_NEW)
+
+    def instructions(self) -> tuple[list[Match | Plain], list[Match | Plain]]:
+        """Those of the first round, and of each later one."""
+        opening, repeated = ([each for step in part for each in self._expanded(step)] for part in self._rounds)
+        return opening, repeated
+
+    def _expanded(self, step: _Planned) -> Iterator[Match | Plain]:
+        if isinstance(step, Match):
+            yield step
+        elif isinstance(step, EndRound):
+            yield Plain(END_ROUND, mode=step.may_oscillate)
+        elif (step.predicate if isinstance(step, Seal | Wipe | Count) else step[0]) not in self._filled:
+            return
+        elif isinstance(step, Seal):
+            yield from self._sealed(step.predicate)
+        elif isinstance(step, Wipe):
+            yield from (Plain(CLEAR, index) for index in self._indexes(step.predicate))
+        elif isinstance(step, Count):
+            yield Plain(step.operation, self._main(step.predicate))
+        elif isinstance(step, Swap):
+            yield from (Plain(SWAP, one, one._replace(predicate=step.other)) for one in self._indexes(step.one))
+        else:
+            sources = self._indexes(step.source)
+            for target in self._indexes(step.target):
+                yield copying(
+                    next((each for each in sources if each.order == target.order), sources[0]), target, step.mode
+                )

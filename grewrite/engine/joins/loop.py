@@ -1,294 +1,277 @@
-"""The join loop. It is driven by the tables of layout.py, so a new rule needs no new compilation.
+"""The join loop: it follows the instructions of a pass, and goes through the levels of each plan.
 
-A round finds only the matches that the last round's changes made or broke. Where facts can be dropped,
-each keeps a count of the live matches that add it and of those that drop it.
+It allocates nothing, and can stop anywhere: for memory, for more threads, or so that Ctrl-C is heard.
 """
 
-from grewrite.base.compiled import Buffer, Kernel, helper
-from grewrite.engine.joins import layout as at
+from typing import NamedTuple
 
-HEADROOM = 160  # more facts than one match or one commit can create
+from grewrite.base.compiled import Buffer, Kernel, helper, subroutine
+from grewrite.engine.joins.candidates import CHEAP_TEST, TESTED_BITS, enter, fetch_ahead, refill, spread_out
+from grewrite.engine.joins.gathering import gather_cells, gather_node, gather_row, gather_words, row_of, write_row
+from grewrite.engine.joins.indexes import ADD, SPENT, Indexes, Target, change, clear
+from grewrite.engine.joins.rows import BITS, COUNT, EMPTY_ROW, FORM, LIST, NONE, START, Memory, has_bit, owner_of
+from grewrite.engine.joins.tables import (
+    BATCH,
+    CHANGE,
+    CHECK,
+    CLEAR,
+    DIFFERENCE,
+    DIFFERING,
+    DONE,
+    END,
+    EPOCH,
+    FAULT,
+    FEED,
+    FEED_TESTED,
+    GATHER,
+    GATHERED,
+    IS_DENSE,
+    IS_ENTERING,
+    LEVEL,
+    MATCH,
+    NEEDS_MEMORY,
+    NEEDS_THREADS,
+    NEW_FACTS,
+    NEWS,
+    NEXT,
+    NO_VARIABLE,
+    OSCILLATES,
+    PAUSED,
+    POSITION,
+    ROUND,
+    ROUND_DONE,
+    SCANNED,
+    SCATTER,
+    SNAPSHOT,
+    SNAPSHOT_DUE,
+    SWAP,
+    WITNESS,
+    Instruction,
+    Lane,
+    Level,
+    Tables,
+)
+
+_STEPS_PER_TURN = 8  # of the loop, where a step is one member of a row
+_STEPS_PER_FACT = 16  # that a plan starts from, as a first guess at its work
+_WITNESS_BATCH = 32  # one witness is enough, so fewer are tested at a time
+_LONGEST_FEED = 1 << 16  # steps
 
 
-@helper
-def _search(facts: Buffer, table: Buffer, relation: int, a: int, b: int, c: int) -> tuple[int, int]:
-    """The fact or NONE, and the slot of the hash table where it is or belongs.
+class Terms(NamedTuple):
+    """How far the loop may go in this call."""
 
-    The first slot that is tried lies beside those of a's other facts, which are probably in the cache.
-    Those places can be crowded, so the later tries are scattered.
-    """
-    mixed = (a * 0x9E3779B1 + b * 0x85EBCA77 + c * 0x42B2AE3D + relation * 0x27D4EB2F) & 0xFFFFFFFF
-    slot = (32 * a + (mixed >> 27)) & (len(table) - 1)
-    mixed = (mixed ^ mixed >> 15) * 0x2C1B3C6D & 0xFFFFFFFF
-    following = mixed * len(table) >> 32
-    while True:
-        fact = table[slot] - 1
-        if fact < 0 or (
-            facts[fact, at.A] == a
-            and facts[fact, at.B] == b
-            and facts[fact, at.RELATION] == relation
-            and facts[fact, at.C] == c
-        ):
-            return fact, slot
-        slot, following = following, (following + (mixed | 1)) & (len(table) - 1)
-
-
-@helper
-def _obtain(facts: Buffer, table: Buffer, registers: Buffer, relation: int, a: int, b: int, c: int) -> int:
-    fact, slot = _search(facts, table, relation, a, b, c)
-    if fact == at.NONE:
-        fact = registers[at.USED]
-        registers[at.USED] = registers[at.HASHED] = table[slot] = fact + 1
-        for column in range(at.FLAGS, min(at.EPOCH + 1, facts.shape[1])):
-            facts[fact, column] = 0
-        facts[fact, at.RELATION], facts[fact, at.A], facts[fact, at.B], facts[fact, at.C] = relation, a, b, c
-    return fact
-
-
-@helper
-def _enqueue(facts: Buffer, queue: Buffer, registers: Buffer, fact: int) -> None:
-    if not facts[fact, at.FLAGS] & at.QUEUED:
-        facts[fact, at.FLAGS] |= at.QUEUED
-        queue[registers[at.QUEUE_SIZE]] = fact
-        registers[at.QUEUE_SIZE] += 1
-
-
-@helper
-def _note_change(facts: Buffer, relations: Buffer, fact: int, changes: int) -> None:
-    relation = facts[fact, at.RELATION]
-    facts[fact, at.NEXT_CHANGED] = relations[relation, changes]
-    relations[relation, changes] = fact
-
-
-@helper
-def _relink(store: Buffer, fact: int, change: int) -> None:
-    """Put a fact into its lists (change 1) or take it out (-1). A list is (first fact + 1, length)."""
-    facts, table, _, registers, relations, indexes, _, lists = store
-    relation = facts[fact, at.RELATION]
-    for index in range(relations[relation, at.INDEX_START], relations[relation, at.INDEX_STOP]):
-        owner, link = indexes[index, at.LIST_BASE], indexes[index, at.LINK]
-        if indexes[index, at.GROUP] != at.NONE:
-            keys = facts[fact, indexes[index, at.KEY]], facts[fact, indexes[index, at.SECOND_KEY]]
-            owner += _obtain(facts, table, registers, indexes[index, at.GROUP], keys[0], keys[1], 0)
-        elif indexes[index, at.KEY] != at.NONE:
-            owner += facts[fact, indexes[index, at.KEY]]
-        lists[owner, 1] += change
-        if change > 0:
-            following, previous = lists[owner, 0] - 1, fact
-            facts[fact, link], lists[owner, 0] = following, fact + 1
-            if relations[relation, at.REMOVABLE]:
-                facts[fact, link + 1] = at.NONE
-        else:
-            following, previous = facts[fact, link], facts[fact, link + 1]
-            if previous != at.NONE:
-                facts[previous, link] = following
-            else:
-                lists[owner, 0] = following + 1
-        if relations[relation, at.REMOVABLE] and following != at.NONE:
-            facts[following, link + 1] = previous
+    fuel: int  # steps
+    end: int  # the instruction to stop before
+    alone: int  # the steps after which a plan is worth several threads; or NONE
+    in_order: int  # an instruction whose rows must be taken in order, and so by one thread; or NONE
+    is_shared: bool  # all threads are at work on one plan, and each returns at its end
+    each_round: bool  # return after every round
+    fired: Buffer  # by instruction: the last round in which it had a match, counted from 1
+    halt: Buffer  # one flag, by which a thread asks the others to pause
 
 
 @helper
-def _forget_changes(store: Buffer) -> None:
-    facts, relations = store[0], store[4]
-    for relation in range(len(relations)):
-        for changes in range(at.GAINED, at.LOST + 1):
-            fact, relations[relation, changes] = relations[relation, changes], at.NONE
-            while fact != at.NONE:
-                facts[fact, at.FLAGS] ^= at.OLD
-                if changes == at.LOST:
-                    _relink(store, fact, -1)
-                fact = facts[fact, at.NEXT_CHANGED]
+def _feed(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, plan: Instruction, level: Level) -> int:
+    """Gather the row of each candidate that is ready. Gives the steps that it took."""
+    cells, source = memory.cells, tables.sources[tables.levels[level.below].first]
+    at, end = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END]
+    count, steps = lane.registers[GATHERED], 0
+    while at < end and steps < _LONGEST_FEED:
+        lane.bound[level.variable] = cells[at]
+        row = row_of(cells, indexes, lane.bound, source)
+        count = gather_row(memory, lane, row, count, plan.is_recursive)
+        steps += 4 + min(cells[row + COUNT], memory.dense)
+        at += 1
+    lane.cursors[level.depth, NEXT], lane.registers[GATHERED] = at, count
+    return steps
 
 
 @helper
-def _commit(store: Buffer, fact: int) -> None:
-    facts, table, queue, registers, relations, _, views, _ = store
-    relation = facts[fact, at.RELATION]
-    facts[fact, at.FLAGS] &= ~at.QUEUED
-    held, mode = facts[fact, at.FLAGS] & at.NEW != 0, relations[relation, at.MODE]
-    holds = mode == at.STICKY or facts[fact, at.ADDS] > 0 or (mode == at.COUNTED and held and not facts[fact, at.DROPS])
-    if holds == held:
-        return
-    change = 1 if holds else -1
-    facts[fact, at.FLAGS] ^= at.NEW
-    relations[relation, at.SIZE] += change
-    registers[at.FLIPS] += 1
-    if registers[at.PHASE] == at.LOADING:
-        facts[fact, at.FLAGS] |= at.OLD
-    else:
-        _note_change(facts, relations, fact, at.GAINED if holds else at.LOST)
-    if holds:
-        _relink(store, fact, 1)
-    if mode == at.STICKY:
-        registers[at.DIFFERING] += 1
-    else:  # a fact whose epoch is the current one differs from the snapshot
-        returned = facts[fact, at.EPOCH] == registers[at.EPOCH_NOW]
-        facts[fact, at.EPOCH] = 0 if returned else registers[at.EPOCH_NOW]
-        registers[at.DIFFERING] += -1 if returned else 1
-    for row in range(relations[relation, at.VIEW_START], relations[relation, at.VIEW_STOP]):
-        view, a, b = views[row, 0], facts[fact, at.A], facts[fact, at.B]
-        if views[row, 1] == at.SWAPPED or (views[row, 1] == at.SORTED and a > b):
-            a, b = b, a
-        seen = _obtain(facts, table, registers, view, a, b, 0)
-        if relations[view, at.MODE] == at.SUPPORTED:
-            facts[seen, at.ADDS] += change
-        _enqueue(facts, queue, registers, seen)
+def _feed_tested(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, level: Level) -> int:
+    """The same for the members that one fixed row has too, up to a candidate whose row had better not be scanned."""
+    cells, first = memory.cells, tables.levels[level.below].first
+    source, test = tables.sources[first], tables.sources[first + 1]
+    fixed = row_of(cells, indexes, lane.bound, test)
+    is_bits = cells[fixed + FORM] == BITS
+    bits = cells[fixed + START] >> 1 if is_bits else spread_out(memory, lane, test.scratch, fixed)
+    at, end = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END]
+    longest, steps = max(CHEAP_TEST * cells[fixed + COUNT], memory.short), 0
+    while at < end and steps < _LONGEST_FEED:
+        lane.bound[level.variable] = cells[at]
+        row = row_of(cells, indexes, lane.bound, source)
+        start, count = cells[row + START], cells[row + COUNT]
+        if count > longest or cells[row + FORM] > LIST:
+            break
+        for member in range(start, start + count):
+            if has_bit(memory.words, bits, cells[member]):
+                gather_node(memory, lane, cells[member])
+        steps += 4 + count
+        at += 1
+    lane.cursors[level.depth, NEXT] = at
+    return steps
 
 
-@helper
-def _open_level(store: Buffer, options: Buffer, levels: Buffer, level: int, bound: Buffer) -> tuple[int, int]:
-    """The option with the shortest list, and its first fact. So a triangle at a hub costs less than its degree."""
-    facts, table, lists = store[0], store[1], store[7]
-    shortest, best, first = 1 << 40, 0, at.NONE
-    for option in range(levels[level, at.OPTION_START], levels[level, at.OPTION_STOP]):
-        owner, key = options[option, at.LIST_BASE], bound[options[option, at.KEY]]
-        if options[option, at.GROUP] != at.NONE:
-            key, _ = _search(facts, table, options[option, at.GROUP], key, bound[options[option, at.SECOND_KEY]], 0)
-        if key == at.NONE or not lists[owner + key, 1]:
-            return option, at.NONE
-        if lists[owner + key, 1] < shortest:
-            shortest, best, first = lists[owner + key, 1], option, lists[owner + key, 0] - 1
-    return best, first
-
-
-@helper
-def _match(
-    store: Buffer,
-    masks: Buffer,
-    plans: Buffer,
-    levels: Buffer,
-    options: Buffer,
-    tests: Buffer,
-    heads: Buffer,
-    bound: Buffer,
-    cursors: Buffer,
-    plan: int,
-    fuel: int,
-) -> int:
-    """Go through one plan's matches until DEPTH is negative, or fuel or room runs out. Gives the fuel left."""
-    facts, table, queue, registers, _, _, _, _ = store
-    depth, top, bottom = registers[at.DEPTH], plans[plan, at.LEVEL_START], plans[plan, at.LEVEL_STOP]
-    while depth >= 0 and fuel > 0 and registers[at.USED] + HEADROOM < len(facts):
-        fuel -= 1
-        level, option, candidate = top + depth, cursors[depth, at.OPTION], cursors[depth, at.NEXT]
-        if candidate == at.NONE:
-            depth -= 1
-            continue
-        cursors[depth, at.NEXT] = facts[candidate, options[option, at.LINK]]
-        for place in range(3):
-            bound[options[option, at.BINDS + place]] = facts[candidate, at.A + place]
-        registers[at.SCANNED] += depth == 0
-        passes = True
-        for test in range(levels[level, at.TEST_START], levels[level, at.TEST_STOP]):
-            subject, x, y = tests[test, at.SUBJECT], bound[tests[test, at.X]], bound[tests[test, at.Y]]
-            if tests[test, at.FORM] <= at.SORTED_FACT:
-                fact = candidate
-                if test != options[option, at.OWN_TEST]:
-                    if tests[test, at.FORM] == at.SORTED_FACT and x > y:
-                        x, y = y, x
-                    fact, _ = _search(facts, table, subject, x, y, bound[tests[test, at.Z]])
-                passes = tests[test, at.PASSES] >> (0 if fact == at.NONE else facts[fact, at.FLAGS] & 3) & 1 != 0
-            else:
-                passes = masks[subject, x] if tests[test, at.FORM] == at.MASK else x != y
-            if not passes:
+@subroutine
+def _scatter(memory: Memory, lane: Lane, plan: Instruction, level: Level, target: Target, is_shared: bool) -> bool:
+    """Write a fact for each candidate that is ready. False if the pool is spent."""
+    bound, cursors, total = lane.bound, lane.cursors, 0
+    at, end = cursors[level.depth, NEXT], cursors[level.depth, END]
+    while at < end:
+        node = bound[level.variable] = memory.cells[at]
+        if not is_shared or owner_of(memory, node) == lane.number:
+            outcome = change(memory, target, plan.mode, bound[plan.key], bound[plan.second], bound[plan.column])
+            if outcome == SPENT:
                 break
-        if not passes:
-            continue
-        if level + 1 < bottom:
-            option, candidate = _open_level(store, options, levels, level + 1, bound)
-            if candidate != at.NONE:
-                depth += 1
-                cursors[depth, at.OPTION], cursors[depth, at.NEXT] = option, candidate
-            continue
-        for head in range(plans[plan, at.HEAD_START], plans[plan, at.HEAD_STOP]):
-            x, y, z = bound[heads[head, at.X]], bound[heads[head, at.Y]], bound[heads[head, at.Z]]
-            fact = _obtain(facts, table, registers, heads[head, at.SUBJECT], x, y, z)
-            if heads[head, at.COUNTER]:
-                facts[fact, heads[head, at.COUNTER]] += plans[plan, at.SIGN]
-            if heads[head, at.COUNTER] or not facts[fact, at.FLAGS] & at.NEW:
-                _enqueue(facts, queue, registers, fact)
-        plans[plan, at.FIRED] = registers[at.ROUND] + 1
-        depth = plans[plan, at.LAST_USEFUL]
-    registers[at.DEPTH] = depth
-    return fuel
+            total += outcome
+        at += 1
+    cursors[level.depth, NEXT] = at
+    lane.registers[CHANGE] += total
+    return at == end
+
+
+@helper
+def _can_share(terms: Terms, plan: Instruction, position: int) -> bool:
+    return terms.alone != NONE and plan.key != NO_VARIABLE and position != terms.in_order
+
+
+@helper
+def _match(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: Terms, fuel: int) -> tuple[int, int]:
+    """Go on with the plan at POSITION. Gives why it stopped, and the fuel that is left."""
+    cells, registers, cursors, sources = memory.cells, lane.registers, lane.cursors, tables.sources
+    plan, base = (
+        tables.instructions[registers[POSITION]],
+        indexes.bases[tables.instructions[registers[POSITION]].target],
+    )
+    target = Target(base, lane.keys if terms.is_shared else base, indexes.searched[plan.target])
+    can_start_again = _can_share(terms, plan, registers[POSITION]) and plan.mode == ADD
+    number, is_entering, outcome, start = registers[LEVEL], registers[IS_ENTERING] != 0, DONE, fuel
+    has_matched = False
+    while number != NONE:
+        level = tables.levels[number]
+        depth = level.depth
+        if is_entering:
+            enter(memory, indexes, lane, sources, level)
+            fetch_ahead(memory, indexes, lane, sources, level)
+            is_entering = False
+        elif level.ends_row:
+            if registers[GATHERED] or registers[IS_DENSE]:
+                has_matched = True
+                if not write_row(memory, indexes, lane, sources, plan, target):
+                    outcome = NEEDS_MEMORY
+                    break
+            registers[EPOCH] += 1
+            if can_start_again and start - fuel > terms.alone:
+                outcome = NEEDS_THREADS
+                break
+        fuel -= _STEPS_PER_TURN
+        if fuel < 0 or terms.halt[0]:
+            outcome = PAUSED
+            break
+
+        if cursors[depth, NEXT] == cursors[depth, END]:
+            if level.action == GATHER and cursors[depth, SCANNED] == TESTED_BITS:
+                own = lane.level_bits + depth * memory.width
+                registers[GATHERED] = gather_words(memory, lane, own, registers[GATHERED], plan.is_recursive)
+                fuel -= memory.width
+                scanned = 0
+            else:
+                most = _WITNESS_BATCH if level.action == WITNESS else BATCH
+                scanned = refill(memory, indexes, lane, sources, level, most)
+                fetch_ahead(memory, indexes, lane, sources, level)
+                fuel -= scanned
+            if not scanned:
+                is_entering = level.beside != NONE
+                number = level.beside if is_entering else level.above
+                continue
+
+        if level.action == FEED_TESTED:
+            fuel -= _feed_tested(memory, indexes, lane, tables, level)
+        at, end = cursors[depth, NEXT], cursors[depth, END]
+        if level.action <= FEED_TESTED:
+            while terms.is_shared and level.is_shared and at < end and owner_of(memory, cells[at]) != lane.number:
+                at += 1
+            if at < end:
+                lane.bound[level.variable] = cells[at]
+                at, number, is_entering = at + 1, level.below, True
+            cursors[depth, NEXT] = at
+        elif level.action == GATHER:
+            registers[GATHERED] = gather_cells(memory, lane, at, end, registers[GATHERED])
+            cursors[depth, NEXT] = end
+            fuel -= end - at
+        elif level.action == FEED:
+            fuel -= _feed(memory, indexes, lane, tables, plan, level)
+        elif level.action == SCATTER:
+            has_matched |= at < end
+            fuel -= _STEPS_PER_TURN * (end - at)
+            if not _scatter(memory, lane, plan, level, target, terms.is_shared and level.is_shared != 0):
+                outcome = NEEDS_MEMORY
+                break
+        elif at < end:
+            gather_node(memory, lane, lane.bound[plan.column])
+            number = level.below
+    registers[LEVEL], registers[IS_ENTERING] = number, is_entering
+    if has_matched:
+        terms.fired[registers[POSITION]] = registers[ROUND] + 1
+    for scratch in range(len(lane.spread)):
+        spread_out(memory, lane, scratch, EMPTY_ROW)
+    return outcome, fuel
+
+
+@helper
+def _end_round(registers: Buffer, instruction: Instruction, each_round: bool) -> int:
+    """`mode` says whether the state could come round again. Brent's method finds a cycle of any length."""
+    has_news, differs = registers[NEW_FACTS] != 0, registers[DIFFERING] != 0
+    registers[NEW_FACTS] = registers[DIFFERING] = 0
+    if not has_news:
+        registers[POSITION], registers[ROUND], registers[SNAPSHOT] = instruction.target, 0, 0
+        return NONE
+    registers[ROUND] += 1
+    registers[POSITION] = instruction.other
+    if instruction.mode and not differs:
+        return OSCILLATES
+    if instruction.mode and registers[ROUND] >= 2 * registers[SNAPSHOT]:
+        return SNAPSHOT_DUE
+    return ROUND_DONE if each_round else NONE
 
 
 @Kernel
-def advance(
-    facts: Buffer,
-    table: Buffer,
-    queue: Buffer,
-    registers: Buffer,
-    relations: Buffer,
-    indexes: Buffer,
-    views: Buffer,
-    lists: Buffer,
-    masks: Buffer,
-    plans: Buffer,
-    levels: Buffer,
-    options: Buffer,
-    tests: Buffer,
-    heads: Buffer,
-    bound: Buffer,
-    cursors: Buffer,
-    opening_plans: int,
-    single_round: bool,
-    fuel: int,
-) -> int:
-    """Run a stage on from where it paused. The first round uses plans[:opening_plans], and later ones the rest."""
-    store = (facts, table, queue, registers, relations, indexes, views, lists)
-    for fact in range(registers[at.HASHED], registers[at.USED]):
-        _, slot = _search(
-            facts, table, facts[fact, at.RELATION], facts[fact, at.A], facts[fact, at.B], facts[fact, at.C]
-        )
-        table[slot] = fact + 1
-    registers[at.HASHED] = registers[at.USED]
-
-    while True:
-        if registers[at.PHASE] == at.MATCHING:
-            plan = registers[at.POSITION]
-            while plan < (len(plans) if registers[at.ROUND] else opening_plans):
-                first = relations[plans[plan, at.TRIGGER], plans[plan, at.CHANGES]]
-                if registers[at.DEPTH] < 0 and first != at.NONE:
-                    registers[at.DEPTH] = registers[at.SCANNED] = 0
-                    cursors[0, at.NEXT], cursors[0, at.OPTION] = (
-                        first,
-                        levels[plans[plan, at.LEVEL_START], at.OPTION_START],
-                    )
-                if registers[at.DEPTH] >= 0:
-                    fuel = _match(store, masks, plans, levels, options, tests, heads, bound, cursors, plan, fuel)
-                    if registers[at.DEPTH] >= 0:
-                        registers[at.POSITION] = plan
-                        return at.FULL if fuel > 0 else at.PAUSED
-                plan += 1
-
-        if registers[at.PHASE] < at.COMMITTING:
-            _forget_changes(store)
-            registers[at.POSITION] = registers[at.FLIPS] = 0
-        if registers[at.PHASE] == at.STARTING:
-            for fact in range(registers[at.USED]):
-                if relations[facts[fact, at.RELATION], at.MODE] == at.COUNTED:
-                    facts[fact, at.ADDS] = facts[fact, at.DROPS] = 0
-                if relations[facts[fact, at.RELATION], at.OPENS] and facts[fact, at.FLAGS] & at.NEW:
-                    _note_change(facts, relations, fact, at.EVERY)
-            registers[at.PHASE] = at.MATCHING
+def advance(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: Terms) -> int:
+    """Go on from where the lane stopped, and give the reason for stopping again."""
+    registers, sizes, fuel = lane.registers, indexes.sizes, terms.fuel
+    while registers[POSITION] < terms.end:
+        instruction = tables.instructions[registers[POSITION]]
+        operation, target, other = instruction.operation, instruction.target, instruction.other
+        if operation == MATCH:
+            if registers[LEVEL] == NONE and sizes[other]:
+                if _can_share(terms, instruction, registers[POSITION]) and _STEPS_PER_FACT * sizes[other] > terms.alone:
+                    return NEEDS_THREADS
+                registers[LEVEL], registers[IS_ENTERING] = instruction.root, True
+            if registers[LEVEL] != NONE:
+                outcome, fuel = _match(memory, indexes, lane, tables, terms, fuel)
+                if terms.is_shared:
+                    terms.halt[0] |= outcome == NEEDS_MEMORY
+                    return outcome
+                sizes[target] += registers[CHANGE]
+                registers[CHANGE] = 0
+                if outcome != DONE:
+                    return outcome
+        elif operation == CLEAR:
+            clear(memory, indexes, target, other)
+        elif operation == SWAP:
+            indexes.bases[target], indexes.bases[other] = indexes.bases[other], indexes.bases[target]
+            sizes[target], sizes[other] = sizes[other], sizes[target]
+        elif operation == CHECK:
+            if sizes[target]:
+                return FAULT
+        elif operation == NEWS:
+            registers[NEW_FACTS] += sizes[target]
+        elif operation == DIFFERENCE:
+            registers[DIFFERING] += sizes[target]
+        else:
+            outcome = _end_round(registers, instruction, terms.each_round)
+            if outcome != NONE:
+                return outcome
             continue
-
-        registers[at.PHASE] = max(registers[at.PHASE], at.COMMITTING)
-        while registers[at.POSITION] < registers[at.QUEUE_SIZE]:
-            if registers[at.USED] + HEADROOM >= len(facts):
-                return at.FULL
-            _commit(store, queue[registers[at.POSITION]])
-            registers[at.POSITION] += 1
-        registers[at.PHASE], registers[at.POSITION], registers[at.QUEUE_SIZE] = at.MATCHING, opening_plans, 0
-        registers[at.ROUND] += 1
-        if not registers[at.FLIPS]:
-            return at.SETTLED
-        if not registers[at.DIFFERING]:
-            return at.OSCILLATES
-        if registers[at.ROUND] >= 2 * registers[at.SNAPSHOT]:  # Brent's method finds a cycle of any length
-            registers[at.SNAPSHOT], registers[at.DIFFERING] = registers[at.ROUND], 0
-            registers[at.EPOCH_NOW] += 1
-        if single_round:
-            return at.ROUND_DONE
+        registers[POSITION] += 1
+    return DONE

@@ -1,162 +1,254 @@
-"""The facts of one run of the join loop, and the memory that they grow into."""
+"""The memory of one run of joins: its indexes, the pools that rows grow from, and each thread's scratch."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Sequence
+from operator import ge
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from grewrite.base import limits
-from grewrite.base.errors import GrewriteError, code, listed
-from grewrite.engine.joins import layout as at
-from grewrite.engine.joins.clauses import Key
-from grewrite.engine.joins.loop import HEADROOM, advance
-from grewrite.engine.joins.tables import StageTables, Tables
-from grewrite.graph.pairs import Ids, Mask
+from grewrite.base.pages import reserved_cells
+from grewrite.base.threads import cores, in_parallel
+from grewrite.engine.joins import bulk
+from grewrite.engine.joins.assembly import Needs
+from grewrite.engine.joins.indexes import Target
+from grewrite.engine.joins.rows import BITS, HEADER, LIMIT, LIST, NONE, POOL, TOP, WANTED, Memory
+from grewrite.engine.joins.tables import BATCH, CURSOR, EPOCH, LEVEL, REGISTERS, Lane
+from grewrite.engine.program import Rule
+from grewrite.graph.edges import Neighbours
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Mask, Pairs, SparseRows, ids_of, words_for
 
-_FUEL = 20_000_000  # steps between chances to hear Ctrl-C
-_INTERPRETED_FUEL = 10_000  # and between chances to switch to the compiled loop
-_WORK_PER_STEP = 8
-_NO_PLANS = np.empty((0, 10), np.int32)
+SHORT_ROW = 48  # up to here, searching a list is as quick as hashing
+CELLS_PER_MEMBER = 2  # a row becomes bits when they take no more than this
+_CELL_BYTES = 4
+_MOST_CELLS = (1 << 31) - 1024  # an address is a cell
+_FIRST_CELLS_PER_NODE, _FIRST_CELLS_PER_FACT = 64, 8
+_FEW_CELLS = 1 << 20
+_LEAST_RESERVED, _AHEAD = 1 << 27, 8  # cells; times what is needed
+_GROWTH = 0.5  # of the pools at a time. What is not yet used of them takes no memory
+_LEAST_STRETCH = 4096  # cells for a pool
+_FACTS_ALONE = 150_000  # fewer are listed sooner than a thread wakes
+_CACHE_LINE = 16  # cells
+_ROW_WORK, _FACT_WORK = 3, 6  # steps for each row; for each fact that is loaded or listed
 
 
-class Crowded(Exception):
-    """The facts have become so many that another form would be better."""
+class OutOfMemory(Exception):
+    """The join would pass the memory limit."""
+
+    rule: Rule | None = None
+    projected: float = 0  # bytes
+
+
+class Rows:
+    """An index in the store."""
+
+    def __init__(self, base: int, places: int, is_searched: bool) -> None:
+        self.base, self.places, self.is_searched, self.facts = base, places, is_searched, 0
+
+    @property
+    def target(self) -> Target:
+        return Target(self.base, self.base, self.is_searched)
+
+
+class Waves(NamedTuple):
+    """Addresses in the store."""
+
+    wave_of: int  # each node's wave
+    bounds: NDArray[np.int64]  # of the lists of each wave's nodes, which lie end to end
 
 
 class Store:
-    def __init__(self, tables: Tables, size: int, initial: Mapping[Key, Ids], masks: Mask) -> None:
-        self._tables, self._size, self._masks = tables, size, masks
-        self.relations = tables.relations.copy()
-        self._indexes, self._options = self._placed(tables.indexes), self._placed(tables.options)
-        self._bound = np.zeros(tables.variables, np.int32)
-        self._cursors = np.zeros((tables.variables, 2), np.int32)
-        self._registers = np.zeros(at.REGISTERS, np.int64)
-        self._plans = _NO_PLANS
-        self._stage: StageTables | None = None
-        self._facts, self._queue = np.empty((0, tables.width), np.int32), np.empty(0, np.int32)
-        self._lists = np.empty((0, 2), np.int32)
-        self.is_crowded: Callable[[int], bool] | None = None  # asked, with the number of facts, at each pause
-        count = sum(map(len, initial.values()))
-        self._make_room(count, 5 * count + 2 * HEADROOM if count < 1 << 21 else 2 * count)
-        self._facts[:count], start = 0, 0
-        for key, rows in initial.items():
-            block, start = self._facts[start : start + len(rows)], start + len(rows)
-            block[:, at.RELATION], block[:, at.A : at.A + rows.shape[1]] = tables.number[key], rows
-        self._queue[:count] = np.arange(count)
-        self._registers[[at.USED, at.QUEUE_SIZE, at.PHASE, at.EPOCH_NOW]] = count, count, at.LOADING, 1
-        self._advance(0, True)
+    def __init__(self, size: int, facts: int) -> None:
+        """`facts` is about how many there will be to begin with."""
+        self.size, self._width = size, size // 64 + 1
+        self.nodes = np.arange(size, dtype=np.int32)
+        self.most_bytes = min(limits.MEMORY.value, _MOST_CELLS * _CELL_BYTES)
+        self._top = _CACHE_LINE  # address 0 is the empty row
+        self._cells = self._zeros(_FIRST_CELLS_PER_NODE * size + _FIRST_CELLS_PER_FACT * facts + 8 * _LEAST_STRETCH)
+        threads = 1 << cores().bit_length() - 1
+        self._pools = np.zeros((threads, POOL), np.int64)
+        self._pooled = 0
+        self._spare: list[int] = []  # the bases of empty indexes with keys
+        self._lanes: dict[int, tuple[Needs, Lane]] = {}
+        self.memory = self._memory()
+        self.refill_pools()
 
-    def _placed(self, table: Ids) -> Ids:
-        table = table.copy()
-        blocks = np.where(table[:, at.LIST_BASE] == at.NONE, self._tables.list_blocks, table[:, at.LIST_BASE])
-        table[:, at.LIST_BASE] = blocks * self._size
-        return table
+    def _zeros(self, cells: int) -> Ids:
+        """At least so many. A large array is reserved far ahead, since moving it would need the memory twice."""
+        if cells < _FEW_CELLS:
+            return np.zeros(cells & -2, np.int32)
+        return reserved_cells(min(max(_AHEAD * cells, _LEAST_RESERVED), self.most_bytes // _CELL_BYTES) & -2)
 
-    def _bytes(self, capacity: float) -> float:
-        # Growing holds the old table of facts beside the new one.
-        return capacity * (6 * self._tables.width + 32 + 8 * bool(self._tables.groups))
-
-    def _make_room(self, least: int, capacity: int) -> None:
-        tables, used = self._tables, int(self._registers[at.USED])
-        capacity = min(capacity, int(limits.MEMORY.value / self._bytes(1)), 1 << 29)
-        if capacity < max(1.2 * least, least + 2 * HEADROOM):
-            raise self._too_large(max(least, self._projected()))
-
-        def extended(old: Ids, filled: int, length: int, make: Callable[..., Ids] = np.empty) -> Ids:
-            new = make((length, *old.shape[1:]), np.int32)
-            new[:filled] = old[:filled]
-            return new
-
-        self._facts = extended(self._facts, used, capacity)
-        self._queue = extended(self._queue, int(self._registers[at.QUEUE_SIZE]), capacity)
-        lists = tables.list_blocks * self._size + (capacity if tables.groups else 0)
-        self._lists = extended(self._lists, len(self._lists), lists, np.zeros)
-        self._table = np.zeros(1 << (3 * capacity).bit_length(), np.int32)
-        self._registers[at.HASHED] = 0
-
-    def _projected(self) -> float:
-        """How many facts there will be, if the rest of the current plan goes as it began."""
-        registers, used = self._registers, float(self._registers[at.USED])
-        if registers[at.PHASE] != at.MATCHING or not self._stage:
-            return used
-        trigger = self._plans[registers[at.POSITION], at.TRIGGER]
-        rest = float(self.relations[trigger, at.SIZE]) / float(max(1, registers[at.SCANNED])) - 1
-        return used + (float(registers[at.QUEUE_SIZE]) * rest if not registers[at.ROUND] else 0)
-
-    def _too_large(self, facts: float) -> GrewriteError:
-        what, span = "the graph's", None
-        if self._stage:
-            what, span = f"the {self._stage.stage.title} derives too much: its", self._stage.stage.span
-            if self._registers[at.PHASE] == at.MATCHING:
-                rule = self._tables.rules[self._plans[self._registers[at.POSITION], at.RULE]]
-                what, span = f"rule {code(rule.name)} derives too much: the", rule.span
-        needed = max(self._bytes(facts), 1.5 * limits.MEMORY.value)
-        return limits.MEMORY.refusal(needed, f"{what} {float(f'{facts:.2g}'):,.0f} facts or more would take", span)
-
-    def _advance(self, opening_plans: int, single_round: bool) -> int:
-        tables = self._tables
-        while True:
-            work = _WORK_PER_STEP * 3 * int(self._registers[at.USED])
-            outcome = advance(
-                work,
-                *(self._facts, self._table, self._queue, self._registers, self.relations, self._indexes),
-                *(tables.views, self._lists, self._masks, self._plans, tables.levels, self._options),
-                *(tables.tests, tables.heads, self._bound, self._cursors, opening_plans, single_round),
-                _FUEL if advance.will_compile(work) else _INTERPRETED_FUEL,
-            )
-            if outcome in (at.FULL, at.PAUSED) and self.is_crowded and self.is_crowded(int(self._registers[at.USED])):
-                raise Crowded
-            if outcome == at.FULL:
-                most, projected = limits.MEMORY.value, self._projected()
-                if self._bytes(len(self._facts)) > most / 16 and self._bytes(projected) > 16 * most:
-                    raise self._too_large(projected)
-                self._make_room(len(self._facts), len(self._facts) * (4 if len(self._facts) < 1 << 21 else 2))
-            elif outcome != at.PAUSED:
-                return outcome
-
-    def rounds(self, stage: StageTables, each_round: bool) -> Iterator[None]:
-        """Run a stage. If asked, pause after each round that changed something."""
-        sizes = self.relations[:, at.SIZE].tolist()
-        opening = [min(plans, key=lambda plan: sizes[plan[at.TRIGGER]]) for plans in stage.openings]
-        self._plans, self._stage = np.array([*opening, *stage.later], np.int32).reshape(-1, 10), stage
-        self.relations[: len(stage.modes), at.MODE] = stage.modes
-        self.relations[:, at.OPENS], self.relations[:, at.EVERY] = 0, at.NONE
-        self.relations[self._plans[: len(opening), at.TRIGGER], at.OPENS] = 1
-        self._registers[[at.PHASE, at.DEPTH, at.ROUND, at.SNAPSHOT, at.DIFFERING]] = at.STARTING, -1, 0, 0, 0
-        self._registers[at.EPOCH_NOW] += 1
-        while (outcome := self._advance(len(opening), each_round or stage.stage.once)) == at.ROUND_DONE:
-            yield
-            if stage.stage.once:
-                return
-        if outcome == at.OSCILLATES:
-            busy = self._plans[self._plans[:, at.FIRED] > self._registers[at.SNAPSHOT], at.RULE]
-            rules = list({self._tables.rules[n].name: self._tables.rules[n] for n in sorted(busy)}.values())
-            period = int(self._registers[at.ROUND] - self._registers[at.SNAPSHOT])
-            raise GrewriteError(
-                f"the {stage.stage.title} never settles: it returns to the same state every {period} rounds, "
-                f"through {listed((rule.name for rule in rules), 20)}",
-                rules[0].span,
-                "use `once` for a single round, or add a condition that a rule's own effect makes false",
-            )
-
-    def holding(self, keys: list[Key]) -> Iterator[Ids]:
-        """The (A, B, C) of each relation's facts."""
-        facts = self._facts[: self._registers[at.USED]]
-        relation = np.where(facts[:, at.FLAGS] & at.NEW, facts[:, at.RELATION], at.NONE)
-        for key in keys:
-            yield facts.take((relation == self._tables.number[key]).nonzero()[0], axis=0)[:, at.A : at.C + 1]
+    def _memory(self) -> Memory:
+        dense = max(1, int(2 * self._width / CELLS_PER_MEMBER))
+        return Memory(self._cells, self._cells.view(np.int64), self._pools, self._width, SHORT_ROW, dense)
 
     @property
-    def flips(self) -> int:
-        return int(self._registers[at.FLIPS])
+    def threads(self) -> int:
+        return len(self._pools)
 
-    def last_changes(self) -> Iterator[tuple[Key, list[tuple[int, int, int]]]]:
-        """For each relation but the views, the facts that the last round gained or lost."""
-        facts = self._facts.data
-        for key, relation in self._tables.number.items():
-            for column in () if isinstance(key, frozenset) else (at.GAINED, at.LOST):
-                fact, rows = int(self.relations[relation, column]), []
-                while fact != at.NONE:
-                    rows.append((facts[fact, at.A], facts[fact, at.B], facts[fact, at.C]))
-                    fact = facts[fact, at.NEXT_CHANGED]
-                if rows:
-                    yield key, rows
+    @property
+    def used_bytes(self) -> int:
+        return self._top * _CELL_BYTES
+
+    def _take(self, cells: int) -> int:
+        """The address of that many zeros."""
+        start, self._top = self._top, self._top + -(-cells // _CACHE_LINE) * _CACHE_LINE
+        if self.used_bytes > self.most_bytes:
+            raise OutOfMemory
+        if self._top > len(self._cells):
+            old, self._cells = self._cells, self._zeros(2 * self._top)
+            self._cells[:start] = old[:start]
+            self.memory = self._memory()
+        return start
+
+    def refill_pools(self) -> None:
+        """Give a fresh stretch to each pool that has run out, or is about to."""
+        stretch = max(_LEAST_STRETCH, self.size, int(_GROWTH * self._pooled) // self.threads)
+        for pool in self._pools:
+            if pool[WANTED] or pool[LIMIT] - pool[TOP] < stretch // 8:
+                left = (self.most_bytes - self.used_bytes) // _CELL_BYTES // 2
+                length = max(min(stretch, left), _LEAST_STRETCH, 2 * int(pool[WANTED]))
+                pool[TOP] = self._take(length)
+                pool[LIMIT], pool[WANTED] = pool[TOP] + length, 0
+                self._pooled += length
+
+    def _new_list(self, headers: int) -> int:
+        """A header with room for every node, and that many more headers after it."""
+        base = self._take(HEADER * (1 + headers) + self.size + 1)
+        self._cells[base : base + HEADER] = base + HEADER * (1 + headers), 0, self.size, LIST
+        return base
+
+    def new_rows(self, places: int, is_searched: bool) -> Rows:
+        if places == 1:
+            return Rows(self._take(HEADER), places, is_searched)
+        return Rows(self._spare.pop() if self._spare else self._new_list(self.size), places, is_searched)
+
+    def put_by(self, rows: Rows) -> None:
+        """An index that has been emptied."""
+        if rows.places > 1:
+            self._spare.append(rows.base)
+
+    def lane(self, number: int, needs: Needs) -> Lane:
+        """A thread's scratch, which each pass leaves clean."""
+        if number in self._lanes:
+            has, lane = self._lanes[number]
+            if all(map(ge, has, needs)):
+                return lane
+        needs = Needs(max(needs.variables, 8), max(needs.depth, 8), max(needs.scratches, 4), needs.stamps)
+        registers, row = np.zeros(REGISTERS, np.int64), 2 * self._width
+        registers[EPOCH], registers[LEVEL] = 1, NONE
+        lane = Lane(
+            number,
+            registers,
+            bound=np.full(needs.variables + _CACHE_LINE, NONE, np.int64),
+            cursors=np.zeros((needs.depth + 1, CURSOR), np.int64),
+            spread=np.zeros(needs.scratches, np.int64),
+            gathered=self._take(self.size + 1),
+            gathered_bits=self._take(row) // 2,
+            batches=self._take(needs.depth * BATCH + 1),
+            level_bits=self._take(needs.depth * row) // 2,
+            scratch_bits=self._take(needs.scratches * row) // 2,
+            stamps=self._take(needs.stamps * 64 * row) // 2,
+            keys=self._new_list(0) if self.threads > 1 else NONE,
+        )
+        self._lanes[number] = needs, lane
+        return lane
+
+    def hand_over_keys(self, lane: Lane, base: int) -> None:
+        """Move the keys that a thread listed to the index that they belong to."""
+        cells = self._cells
+        start, count = cells[lane.keys : lane.keys + 2].tolist()
+        end = int(cells[base] + cells[base + 1])
+        cells[end : end + count] = cells[start : start + count]
+        cells[base + 1] += count
+        cells[lane.keys + 1] = 0
+
+    def make_searchable(self, rows: Rows) -> None:
+        rows.is_searched = True
+        self._reshape(rows)
+
+    def _reshape(self, rows: Rows) -> None:
+        while not bulk.reshape_long_lists(_ROW_WORK * self.size, self.memory, rows.target, rows.places):
+            self.refill_pools()
+
+    # Into the store
+
+    def load_mask(self, members: Mask) -> Rows:
+        """Always as bits."""
+        rows, start = self.new_rows(1, True), self._take(2 * self._width)
+        packed = np.packbits(members, bitorder="little")
+        self._cells[start:].view(np.uint8)[: len(packed)] = packed
+        rows.facts = int(np.count_nonzero(members))
+        self._cells[rows.base : rows.base + HEADER] = start, rows.facts, 0, BITS
+        return rows
+
+    def load_slot(self, graph: Neighbours, slot: int, most: int, is_searched: bool) -> Rows:
+        """From the neighbours in one slot, of which there are at most so many."""
+        rows, start, work = self.new_rows(2, is_searched), self._take(most), _FACT_WORK * (most + self.size)
+        longest = bulk.fill_rows(work, self.memory, rows.base, graph, slot, self.size, start)
+        rows.facts = bulk.count_rows(self.size, self.memory, rows.base, self.nodes)
+        if longest >= self.memory.dense or (is_searched and longest > SHORT_ROW):
+            self._reshape(rows)
+        return rows
+
+    def load_waves(self, needs: Sequence[Rows]) -> Waves | None:
+        """The nodes in waves, each after the members of its rows; or None, if those go round."""
+        waiting, order, wave, spare = np.zeros((4, self.size + 1), np.int32)
+        bases, work = np.array([rows.base for rows in needs]), _FACT_WORK * sum(rows.facts for rows in needs)
+        if bulk.number_waves(work + self.size, self.memory, bases, waiting, order[:-1], wave, spare) < self.size:
+            return None
+        wave_of = wave.max() - wave[:-1]
+        start = self._take(2 * self.size)
+        self._cells[start : start + self.size] = wave_of.astype(np.min_scalar_type(wave.max())).argsort(kind="stable")
+        self._cells[start + self.size : start + 2 * self.size] = wave_of
+        return Waves(start + self.size, start + np.concatenate(([0], np.bincount(wave_of).cumsum())))
+
+    def load(self, columns: Sequence[Ids], is_searched: bool) -> Rows:
+        """From distinct facts, an array for each place."""
+        count, work = len(columns[0]), _FACT_WORK * len(columns[0])
+        if len(columns) == 2:
+            grouped = Neighbours(np.zeros(self.size + 2, np.int32), np.empty(count, np.int32), 1)
+            bulk.group_by_key(work + self.size, *map(np.ascontiguousarray, columns), grouped)
+            return self.load_slot(grouped, 0, count, is_searched)
+        rows = self.new_rows(len(columns), is_searched)
+        rows.facts = count
+        facts, done = np.full((rows.facts, 3), NONE, np.int32), 0
+        facts[:, 3 - len(columns) :] = np.transpose(columns)
+        while (done := bulk.add_facts(work, self.memory, rows.target, facts, done)) < rows.facts:
+            self.refill_pools()
+        return rows
+
+    # And out of it
+
+    def columns_of(self, rows: Rows) -> list[Ids]:
+        limits.MEMORY.check(3 * _CELL_BYTES * rows.facts, f"listing {rows.facts:,} facts would take")
+        columns = np.empty((3, rows.facts + 1), np.int32)
+        bulk.list_facts(_FACT_WORK * rows.facts, self.memory, rows.base, rows.places, columns.reshape(-1))
+        keys, seconds, members = columns[:, :-1]
+        return [*(keys, seconds)[: rows.places - 1], members]
+
+    def pairs_of(self, rows: Rows, new_id: Ids, size: int, keep_loops: bool, symmetric: bool, flipped: bool) -> Pairs:
+        """As lists or as bits, whichever is smaller, on the `size` nodes whose new id is not NONE."""
+        nodes, work = np.arange(size, dtype=np.int32), _FACT_WORK * rows.facts + self.size
+        if _CELL_BYTES * rows.facts > 8 * size * words_for(size) > 0:
+            bits, spare = np.zeros((size, words_for(size)), np.int64), np.empty(self.size + 1, np.int32)
+            bulk.pack_rows(work, self.memory, rows.base, new_id, size, keep_loops, spare, bits.reshape(-1))
+            return BitRows(nodes, nodes, bits.view(np.uint64), symmetric, flipped)
+        keys = self.nodes if new_id is self.nodes else ids_of(new_id != NONE)
+        threads = self.threads if rows.facts > _FACTS_ALONE and bulk.list_rows.will_compile(work) else 1
+        pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
+
+        def fill(part: int) -> None:
+            own = keys[len(keys) * part // threads : len(keys) * (part + 1) // threads]
+            most = bulk.count_rows(len(own), self.memory, rows.base, own) if threads > 1 else rows.facts
+            out = Neighbours(np.empty(len(own), np.int32), np.empty(most + 1, np.int32), 1)
+            total = bulk.list_rows(
+                work, self.memory, rows.base, own, NO_IDS if keys is self.nodes else new_id, keep_loops, out
+            )
+            pieces[part] = own if keys is self.nodes else new_id[own], out.offsets, out.nodes[:total]
+
+        in_parallel(fill, threads)
+        found = SparseRows(pieces, None, symmetric)
+        return found.transposed() if flipped else found

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grewrite.engine.joins.clauses import Key, is_symmetric
-from grewrite.engine.program import Member, Rule, Stage
-from grewrite.engine.proofs.history import Binding, Row, padded, readings, unified
-from grewrite.graph.marks import MIRROR, as_stored
+from grewrite.engine.joins.clauses import End, Key, heads_of, is_symmetric
+from grewrite.engine.program import Edge, Relation, Rule, Stage
+from grewrite.engine.proofs.history import Binding, History, Row, padded, readings, unified
+from grewrite.graph.marks import LETTERS, MIRROR, as_stored
 
 
 class Fact(NamedTuple):
@@ -32,8 +32,22 @@ def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple
     """The rules that could add the fact, or drop it, with what that binds."""
     for rule in stage.rules:
         for head in rule.head:
-            if not isinstance(head, Member) and head.positive == positive:
+            if isinstance(head, Edge | Relation) and head.positive == positive:
                 ((key, terms),) = readings(head)
                 for nodes in (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(key)] if key == fact.key else ():
                     if (binding := unified(terms, nodes, {})) is not None:
                         yield rule, binding
+
+
+def marks_for(stage: Stage, near: int, far: int, mark: str) -> Iterator[tuple[Rule, Binding]]:
+    """The rules that could give that mark to the end at `far`, with what that binds."""
+    for rule in stage.rules:
+        for head in (head for effect in rule.head for head in heads_of(effect)):
+            if head.predicate.key == End(mark) and (binding := unified(head.terms, (near, far), {})) is not None:
+                yield rule, binding
+
+
+def letters_between(history: History, near: int, far: int, time: int) -> list[int]:
+    """As they read from `near`."""
+    facts = {letter: edge_fact(near, letter, far) for letter in LETTERS}
+    return [letter for letter, fact in facts.items() if history.holds(fact.key, fact.row, time)]

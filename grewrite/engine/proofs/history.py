@@ -8,13 +8,12 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from grewrite.base import limits
 from grewrite.engine.formula import stored_set
-from grewrite.engine.joins.clauses import Key
+from grewrite.engine.joins.clauses import Key, edge_literal
 from grewrite.engine.joins.join import Join
-from grewrite.engine.joins.store import Store
-from grewrite.engine.joins.transfer import stored_facts
-from grewrite.engine.program import Condition, Differ, Edge, Member, Relation
+from grewrite.engine.joins.transfer import stored_columns
+from grewrite.engine.program import Condition, Differ, Edge, Member, Relation, Rule
 from grewrite.engine.state import State
-from grewrite.graph.marks import ARROW, BACK
+from grewrite.graph.pairs import Ids
 
 Row = tuple[int, ...]  # three ids, padded with zeros
 Binding = dict[str, int]
@@ -25,11 +24,16 @@ def padded(nodes: Iterable[int]) -> Row:
     return (*nodes, 0, 0)[:3]
 
 
+def _rows_in(columns: Sequence[Ids]) -> Iterator[Row]:
+    return map(padded, zip(*(column.tolist() for column in columns), strict=True))
+
+
 def readings(atom: Edge | Relation) -> list[tuple[Key, tuple[str, ...]]]:
     """The stored relations in which the atom could hold, with its terms in their order."""
     if isinstance(atom, Relation):
         return [(atom.name, atom.terms)]
-    return [(ARROW, atom.terms[::-1]) if x == BACK else (x, atom.terms) for x in sorted(atom.letters)]
+    edges = (edge_literal(letter, atom.terms) for letter in sorted(atom.letters))
+    return [(edge.predicate.key, edge.terms) for edge in edges]
 
 
 class History:
@@ -42,23 +46,22 @@ class History:
         self._initial: dict[Key, set[Row]] = {}
         self._indexes: dict[tuple[Key, int], dict[int, list[Row]]] = {}
         self._changes = 0
-        join.run_on_facts(state, self._record)
+        join.run(state, self._record)
 
-    def _record(self, stage: int, store: Store) -> None:
+    def _record(self, stage: int, changes: Sequence[tuple[Key, Sequence[Ids]]]) -> None:
         self.stage_at.append(stage)
-        self._changes += store.flips
+        self._changes += sum(len(columns[0]) for _, columns in changes)
         limits.MEMORY.check(self._changes * _BYTES_PER_CHANGE, "the history of this query would take at least")
-        for key, rows in store.last_changes():
-            times = self.flips.setdefault(key, {})
-            for row in rows:
-                times.setdefault(row, []).append(len(self.stage_at) - 1)
+        for key, columns in changes:
+            for row in _rows_in(columns):
+                self.flips.setdefault(key, {}).setdefault(row, []).append(len(self.stage_at) - 1)
 
     def end_of(self, stage: int) -> int:
         return bisect_right(self.stage_at, stage, lo=1) - 1
 
     def _at_start(self, key: Key) -> set[Row]:
         if key not in self._initial:
-            self._initial[key] = set(map(padded, stored_facts(self._before, key).tolist()))
+            self._initial[key] = set(_rows_in(stored_columns(self._before, key)))
         return self._initial[key]
 
     def flips_until(self, key: Key, row: Row, time: int) -> list[int]:
@@ -92,6 +95,10 @@ class History:
             row = padded([binding[atom.terms[0]]])
             return atom.nodes.admits(lambda name: self.holds(stored_set(name), row, time))
         return (self.witness(atom, binding, time) is not None) == atom.positive
+
+    def first_match(self, starts: Iterable[tuple[Rule, Binding]], time: int) -> tuple[Rule, Binding] | None:
+        found = ((rule, binding) for rule, start in starts for binding in self.matches(rule.body, start, time))
+        return next(found, None)
 
     def matches(self, conditions: Sequence[Condition], binding: Binding, time: int) -> Iterator[Binding]:
         """Ways to extend the binding. A negation whose variables nothing here binds is passed over."""

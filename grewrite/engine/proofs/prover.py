@@ -6,21 +6,21 @@ before the fact appeared.
 
 from collections.abc import Callable, Sequence
 from functools import cache
-from itertools import permutations
+from itertools import filterfalse, permutations
 
 from grewrite.engine.formula import stored_set
 from grewrite.engine.joins.clauses import NewEdge
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
 from grewrite.engine.program import Admit, Claim, Edge, Relation, Rule
-from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
+from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between, marks_for
 from grewrite.engine.proofs.history import Binding, History
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
 from grewrite.engine.walks.probe import Probe, Prober, TooManyStates, request
 from grewrite.engine.walks.shapes import Band, Production
 from grewrite.engine.walks.walk import Walk
-from grewrite.graph.marks import MIRROR, is_symmetric
+from grewrite.graph.marks import ENDS, MIRROR, is_symmetric
 from grewrite.graph.pairs import as_ids, ids_of
 
 _FIRST_END = "first end"  # a set of one node, which tells a walk from its mirror image
@@ -130,7 +130,7 @@ class Prover:
                 converted.conversion = " or ".join(filter(None, (option.through for option in step.options)))
                 return converted
             time = None
-        return Derivation(fact)
+        return self._known.setdefault((fact, -1, 0), Derivation(fact))
 
     def _is_converted(self, fact: Fact, operation: int) -> bool:
         before, after = self._before[operation].edges, self._before[operation + 1].edges
@@ -138,18 +138,39 @@ class Prover:
 
     def _match(self, derivation: Derivation, operation: int, time: int) -> None:
         history = self._histories[operation]
-        rule, binding = next(
-            (rule, binding)
-            for rule, start in heads_for(history.join.stages[history.stage_at[time]], derivation.fact)
-            for binding in history.matches(rule.body, start, time - 1)
-        )
+        heads = heads_for(history.join.stages[history.stage_at[time]], derivation.fact)
+        if match := history.first_match(heads, time - 1):
+            derivation.by(*match, self._premises(*match, operation, time - 1))
+        else:
+            self._marked(derivation, operation, time)
+
+    def _marked(self, derivation: Derivation, operation: int, time: int) -> None:
+        """One step for each end that changed, each with the edge as it was for its first premise."""
+        history, (a, b) = self._histories[operation], derivation.fact.nodes
+        stage, wanted = history.join.stages[history.stage_at[time]], ENDS[derivation.fact.letter_from(a)]
+
+        def is_dropped(letter: int) -> bool:
+            return history.first_match(heads_for(stage, edge_fact(a, letter, b), positive=False), time - 1) is not None
+
+        letter = next(filterfalse(is_dropped, letters_between(history, a, b, time - 1)))
+        ends, edge = list(ENDS[letter]), self._after(edge_fact(a, letter, b), operation, time - 1)
+        for side, pair in enumerate(((b, a), (a, b))):
+            if ends[side] != wanted[side]:
+                ends[side] = wanted[side]
+                match = history.first_match(marks_for(stage, *pair, wanted[side]), time - 1)
+                assert match
+                others = [each for each in self._premises(*match, operation, time - 1) if each is not edge]
+                fact = edge_fact(a, ENDS.index((ends[0], ends[1])), b)
+                edge = (derivation if fact == derivation.fact else Derivation(fact)).by(*match, [edge, *others])
+
+    def _premises(self, rule: Rule, binding: Binding, operation: int, time: int) -> list[Derivation]:
         premises = []
         for atom in rule.body:
             if isinstance(atom, Edge | Relation) and atom.positive:
-                key, row = history.witness(atom, binding, time - 1)  # type: ignore[misc]
+                key, row = self._histories[operation].witness(atom, binding, time)  # type: ignore[misc]
                 fact = edge_fact(row[0], key, row[1]) if isinstance(key, int) else Fact(key, row[: len(atom.terms)])
-                premises.append(self._after(fact, operation, time - 1))
-        derivation.by(rule, binding, premises)
+                premises.append(self._after(fact, operation, time))
+        return premises
 
     def _new_prober(self, operation: int, band: Band) -> Prober:
         walk = self._operations[operation]

@@ -4,14 +4,15 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from grewrite.engine.joins.clauses import NewEdge, is_symmetric, literal_of
+from grewrite.engine.joins.clauses import End, Literal, NewEdge, heads_of, is_symmetric
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
 from grewrite.engine.program import Condition, Differ, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
-from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for
-from grewrite.engine.proofs.history import Binding, History
+from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between
+from grewrite.engine.proofs.history import Binding, History, Row
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
+from grewrite.graph.marks import ENDS, LETTERS
 
 
 def _stages_run(program: Program, state: State) -> Iterator[tuple[History, int, Stage]]:
@@ -41,9 +42,13 @@ class StageRecord(NamedTuple):
     redundant: list[Rule]  # matched, but changed nothing
 
 
+def _heads(rule: Rule, into_new_graph: bool = False) -> list[Literal]:
+    return [head for effect in rule.head for head in heads_of(effect, into_new_graph)]
+
+
 def _shadow(stage: Stage, rule: Rule, number: int) -> Relation:
     """A relation that holds just where one effect of one rule is at work."""
-    effect = literal_of(rule.head[number])
+    effect = _heads(rule)[number]
     return Relation(f"{stage.position} {rule.span.start} {number}#", effect.terms, True, rule.span)
 
 
@@ -53,7 +58,7 @@ def _with_shadows(step: Step) -> Step:
         return step
     extra = []
     for rule in stage.rules:
-        for shadow in (_shadow(stage, rule, number) for number in range(len(rule.head))):
+        for shadow in (_shadow(stage, rule, number) for number in range(len(_heads(rule)))):
             body = rule.body
             if isinstance(step, Keep):  # only what the result keeps is worth showing
                 kept = (Member(step.nodes, (term,), rule.span) for term in shadow.terms)
@@ -65,6 +70,28 @@ def _with_shadows(step: Step) -> Step:
     return step._replace(stage=stage) if isinstance(step, Keep) else stage
 
 
+def _effects(history: History, head: Literal, row: Row) -> Iterator[tuple[int, Fact, bool]]:
+    """The changes that the head could have made for these nodes: when, to what, and whether it was added."""
+    key = head.predicate.key
+    if isinstance(key, End):
+        yield from _markings(history, key.mark, *row[:2])
+        return
+    nodes = tuple(sorted(row[:2])) if is_symmetric(key) else row[: len(head.terms)]
+    for time in history.flips.get(key, {}).get(row, ()):
+        if history.holds(key, row, time) == head.positive:
+            yield time, Fact(key.letter if isinstance(key, NewEdge) else key, nodes), head.positive
+
+
+def _markings(history: History, mark: str, near: int, far: int) -> Iterator[tuple[int, Fact, bool]]:
+    """An edge with another mark at `far` goes, and one with this mark comes."""
+    for letter in LETTERS:
+        fact, has_mark = edge_fact(near, letter, far), ENDS[letter][1] == mark
+        for time in history.flips.get(fact.key, {}).get(fact.row, ()):
+            had_another = any(ENDS[old][1] != mark for old in letters_between(history, near, far, time - 1))
+            if had_another and history.holds(fact.key, fact.row, time) == has_mark:
+                yield time, fact, has_mark
+
+
 def record(transform: Transform, state: State) -> Iterator[StageRecord]:
     """A fact that two rules derive in the same round counts for both."""
     program = transform.program
@@ -74,19 +101,12 @@ def record(transform: Transform, state: State) -> Iterator[StageRecord]:
         rules = [r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))]
         changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(lambda: ({}, {}))
         for position, rule in enumerate(rules):
-            for place, effect in enumerate(rule.head):
-                key, terms, adds = literal_of(effect, _returns(history, number))
+            for place, head in enumerate(_heads(rule, _returns(history, number))):
                 shadow = _shadow(stage, rule, place).name
                 for row in history.flips.get(shadow, ()):
-                    for time in history.flips.get(key, {}).get(row, ()):
-                        if (
-                            start < time <= end
-                            and history.holds(key, row, time) == adds
-                            and history.holds(shadow, row, time)
-                        ):
-                            nodes = tuple(sorted(row[:2])) if is_symmetric(key) else row[: len(terms)]
-                            fact = Fact(key.kind if isinstance(key, NewEdge) else key, nodes)
-                            changes[time - start, position][not adds][fact] = None
+                    for time, fact, is_added in _effects(history, head, row):
+                        if start < time <= end and history.holds(shadow, row, time):
+                            changes[time - start, position][not is_added][fact] = None
         busy = {position for _, position in changes}
         quiet = [rule for position, rule in enumerate(rules) if position not in busy]
         matched = [rule for rule in quiet if _shadow(stage, rule, 0).name in history.flips]

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Differ, Edge, Member, Relation, Rule, Stage
+from grewrite.engine.program import Differ, Edge, Mark, Member, Relation, Rule, Stage
 from grewrite.graph.marks import LETTERS, MIRROR, SPELLING, STORED, Letters, mirrored
 
 
@@ -87,6 +87,8 @@ def _edges(rule: Rule, count: Sequence[int], allow_differ: bool = False) -> list
     for atom in (*rule.body, *rule.head):
         if isinstance(atom, Relation):
             raise Misfit("uses a relation", rule)
+        if isinstance(atom, Mark):
+            raise Misfit("uses `mark`", rule)
     edges = [atom for atom in rule.body if isinstance(atom, Edge)]
     if not all(edge.positive for edge in edges):
         raise Misfit("uses `not`", rule)
