@@ -62,6 +62,8 @@ class _Lowering:
         self.alive = EVERYTHING  # the nodes of the working graph
         self._numbers = count(1)
         self._growing: set[str] = set()
+        self._written: set[str] = set()  # relations
+        self._stale: set[str] = set()  # those written before an applied transform left nodes out
         self._span, self._size = span, 0
 
     def transform(self, transform: Linked, arguments: Sequence[Formula], query: str | None = None) -> Formula | None:
@@ -118,6 +120,8 @@ class _Lowering:
         just_returned = self.steps and isinstance(self.steps[-1], Keep) and step == Keep(self.alive)
         if not just_returned:
             self.steps.append(step)
+        if step.nodes != self.alive:
+            self._stale |= self._written
         self.alive = step.nodes
 
     def _stage(self, stage: tree.Stage, scope: _Scope) -> None:
@@ -140,11 +144,17 @@ class _Lowering:
             if atom.form != "differ":
                 body.append(self._atom(atom, reading))
         if self.alive != EVERYTHING:
-            # Sets and relations may still mention nodes that an applied transform left out.
-            on_edges = {term for atom in body if isinstance(atom, Edge) and atom.positive for term in atom.terms}
-            loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in on_edges)
+            sure = {term for atom in body if self._holds_only_of_the_living(atom) for term in atom.terms}
+            loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in sure)
             body += [Member(self.alive, (term,), rule.name.span) for term in loose]
-        return Rule(rule.name.text, tuple(body), tuple(self._effect(atom, writing) for atom in rule.head), rule.span)
+        head = tuple(self._effect(atom, writing) for atom in rule.head)
+        self._written.update(effect.name for effect in head if isinstance(effect, Relation))
+        return Rule(rule.name.text, tuple(body), head, rule.span)
+
+    def _holds_only_of_the_living(self, atom: Condition) -> bool:
+        """Sets and older relations may still mention nodes that an applied transform left out."""
+        is_current = isinstance(atom, Edge) or (isinstance(atom, Relation) and atom.name not in self._stale)
+        return is_current and atom.positive  # type: ignore[union-attr]
 
     def _effect(self, atom: tree.Atom, scope: _Scope) -> Effect:
         if atom.form != "mark":

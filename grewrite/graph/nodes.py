@@ -1,6 +1,8 @@
 """Labels and the numbers that the engine knows them by."""
 
+from array import array
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import count
 from operator import itemgetter
@@ -16,7 +18,7 @@ Label = str | int
 Labels = Label | Iterable[Label]
 """One node or several. A string is one node, never its letters."""
 
-
+_MANY = 2000  # labels; beyond this, looking each one up shows in the time of a query
 TRUTH_VALUES = {bool, np.bool_}  # equal to 0 and 1, so a lookup would take them for those nodes
 
 
@@ -68,6 +70,10 @@ class Nodes:
         return dict(zip(map(str, self.labels), range(len(self)), strict=True))
 
     @cached_property
+    def _are_their_ids(self) -> bool:
+        return self.labels == tuple(range(len(self)))
+
+    @cached_property
     def _array(self) -> Any:
         return np.fromiter(self.labels, object, len(self))
 
@@ -81,6 +87,11 @@ class Nodes:
 
     def ids(self, labels: Labels | None) -> Ids:
         labels = label_list(labels)
+        if len(labels) > _MANY and self._are_their_ids:
+            with suppress(TypeError, OverflowError):
+                ids = np.frombuffer(array("I", labels), np.uint32)  # type: ignore[type-var]
+                if ids.max() < len(self):
+                    return ids.view(np.int32)
         if len(labels) > 1:
             try:
                 return as_ids(itemgetter(*labels)(self.index))

@@ -28,7 +28,7 @@ def test_planned_equals_round_by_round(family, data):
         with loops(mode), pytest.MonkeyPatch.context() as patch:
             if general:  # the methods that a graph this small would not get
                 patch.setattr(scheduling, "FEW_FACTS", 0)
-                patch.setattr(walk, "searched_pairs", lambda *_: None)
+                patch.setattr(walk, "searched_pairs", lambda *_: [])
             assert outcome(result_of, transform, sets, size, edges) == expected
 
 
@@ -48,7 +48,7 @@ def test_walks_equal_joins_across_words_and_in_lists(text, seed, density, as_lis
         expected = outcome(result_of, transform_of(text, joins_only=True), sets, 140, edges)
         patch.setattr(all_pairs, "_THREAD_STEPS", 1)
         if as_lists:
-            patch.setattr(walk, "searched_pairs", lambda *_: None)
+            patch.setattr(walk, "searched_pairs", lambda *_: [])
             patch.setattr(all_pairs, "_FEW_WORDS", 0)
             patch.setattr(all_pairs, "_WORDS_PER_LIST_STEP", 1e-3)
         assert outcome(result_of, transform_of(text), sets, 140, edges) == expected

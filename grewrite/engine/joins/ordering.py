@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from typing import NamedTuple
 
-from grewrite.engine.joins.clauses import MASK, Clause, Literal, Predicate, is_symmetric
+from grewrite.engine.joins.clauses import HELD, MASK, Clause, Literal, Predicate, is_symmetric
 from grewrite.engine.joins.steps import Order
 from grewrite.engine.joins.tables import (
     DESCEND,
@@ -283,6 +283,8 @@ def _cost(plan: Plan, census: Census, size: float) -> float:
     if not plan.is_outermost:
         cost += min(bindings * _SCATTERED_FACT, rows * size / _NODES_PER_NANOSECOND)
     used = {test.index for test in (*plan.filters, *(test for stop in plan.stops for test in stop.tests)) if test.index}
+    if plan.target.predicate.role == HELD and any(index.predicate == plan.target.predicate for index in census.indexed):
+        used.add(plan.target)
     missing = [index for index in used if index.predicate.places > 1 and index not in census.indexed]
     return cost + sum(_INDEXED_FACT[index.predicate.places] * facts_of(index) for index in missing)
 

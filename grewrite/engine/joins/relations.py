@@ -24,6 +24,7 @@ class Relations:
     def __init__(self, state: State) -> None:
         self._state = state
         self.store = Store(state.size, state.edges.count)
+        self._listed: tuple[Predicate | None, Sequence[Ids]] = None, ()  # the last one loaded: its next index is likely
         self._running: Program | None = None
         self.indexes: dict[Index, Rows] = {}
         self.changed: dict[Predicate, None] = {}  # the store has their facts, and the state no longer
@@ -55,7 +56,9 @@ class Relations:
             graph = state.edges.adjacency
             slot = graph.slot_of(predicate.key if order == (0, 1) else MIRROR[predicate.key])
             return store.load_slot(graph.arrays, slot, count + store.size, is_searched)
-        columns = stored_columns(state, predicate.key)
+        if self._listed[0] != predicate:
+            self._listed = predicate, stored_columns(state, predicate.key)
+        columns = self._listed[1]
         return store.load([columns[place] for place in order], is_searched)
 
     def _rows_for(self, program: Program, index: Index, is_searched: bool) -> Rows:

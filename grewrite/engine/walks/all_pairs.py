@@ -1,6 +1,6 @@
 """All the pairs that an automaton accepts, as lists if they are few and as bits if they are many."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -47,29 +47,36 @@ class Layout(NamedTuple):
     loops: bool
 
 
-def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs | None:
-    """By a search from each source, or None as soon as that proves wasteful."""
+def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layouts: Sequence[Layout]) -> list[Pairs]:
+    """For each of the automaton's results, by a search from each source; or for none, if that proves wasteful."""
     sources = ids_of(lookup(automaton.first_classes).take(classes))
-    budget = _STEPS_PER_EDGE * index.work
+    budget, results, (new_id, _, _, loops) = _STEPS_PER_EDGE * index.work * len(layouts), len(layouts), layouts[0]
     threads = cores() if budget > _THREAD_STEPS else 1
-    pieces: list[tuple[Ids, Ids, Ids] | None] = [None] * threads
+    pieces: list[list[tuple[Ids, Ids, Ids]]] = [[]] * threads
     places = Places(index.arrays, classes, automaton.moves)
     allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
     rate = budget // max(len(sources), 1)
 
     def fill(part: int) -> None:
         own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
-        seen = np.zeros(index.size * automaton.size, np.int32)
-        lengths, lists = _ids(len(own)), _ids(allowance + rate * len(own) + 1)
-        search = Search(seen, np.empty((seen.size + 1, 2), np.int32), lengths, lists)
-        if (used := search_rows(budget / 2, places, own, layout.loops, search, allowance, rate)) >= 0:
-            pieces[part] = own if layout.new_id is None else layout.new_id.take(own), lengths, lists[:used]
+        search = Search(
+            seen=np.zeros(index.size * (automaton.size - 1), np.int32),
+            stack=np.empty((index.size * automaton.size + 1, 2), np.int32),
+            accepted=np.zeros(index.size, np.int8),
+            found=_ids(index.size + 1),
+            lengths=np.empty((results, len(own)), np.int32),
+            members=np.empty((results, allowance + rate * len(own) + 1), np.int32),
+            used=np.zeros(results, np.int64),
+        )
+        if search_rows(budget / 2, places, own, loops, search, allowance, rate):
+            rows = own if new_id is None else new_id.take(own)
+            pieces[part] = [(rows, search.lengths[n], search.members[n, : search.used[n]]) for n in range(results)]
 
     in_parallel(fill, threads)
-    if None in pieces:
-        return None
-    rows = SparseRows(list(filter(None, pieces)), layout.new_id, layout.symmetric)
-    return rows.transposed() if layout.flipped else rows
+    if not all(pieces):
+        return []
+    found = [SparseRows([piece[n] for piece in pieces], new_id, layouts[n].symmetric) for n in range(results)]
+    return [rows.transposed() if layout.flipped else rows for rows, layout in zip(found, layouts, strict=True)]
 
 
 def condensed_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs:

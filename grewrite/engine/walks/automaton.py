@@ -26,7 +26,7 @@ _Subset = tuple[frozenset[tuple[int, int]], int]
 class _Move(NamedTuple):
     """What one state does at a node of one class."""
 
-    accepts: bool
+    accepts: int  # a bit for each result
     onward: tuple[int, ...]  # the next state for each slot
 
 
@@ -34,11 +34,21 @@ _Row = list[_Move]  # by class
 
 
 class Automaton:
-    """`letters` are those of the graph's index, in the order of its slots."""
+    """`letters` are those of the graph's index, in the order of its slots.
+
+    It can serve several `results` at once: these say which one each band is for.
+    """
 
     def __init__(
-        self, view: View, bands: Sequence[Band], sets: tuple[str, ...], letters: Sequence[int], classes: Iterable[int]
+        self,
+        view: View,
+        bands: Sequence[Band],
+        sets: tuple[str, ...],
+        letters: Sequence[int],
+        classes: Iterable[int],
+        results: Sequence[int] = (),
     ) -> None:
+        self._results = results or [0] * len(bands)
         self.classes, self.letters = sorted(classes), letters
         self._rows = _minimised(self._determinised(view, bands, sets))
         self.size = len(self._rows)
@@ -52,7 +62,7 @@ class Automaton:
                 self.moves[state, c, :MEETS] = accepts, goes_on
                 self.moves[state, c, NEXT:] = onward
                 self.first_classes |= (state == START and goes_on) << c
-                self.last_classes |= accepts << c
+                self.last_classes |= bool(accepts) << c
 
     def _determinised(self, view: View, bands: Sequence[Band], sets: tuple[str, ...]) -> list[_Row]:
         table = view.table(sets)
@@ -80,9 +90,10 @@ class Automaton:
                 subsets.append(subset)
             return number[subset]
 
-        def accepts(state: int, c: int) -> bool:
+        def accepts(state: int, c: int) -> int:
             derived, cut_at = subsets[state]
-            return not cut_at >> c & 1 and any(x in bands[b].letters and ends[b][1] >> c & 1 for b, x in derived)
+            accepted = {self._results[b] for b, x in derived if x in bands[b].letters and ends[b][1] >> c & 1}
+            return 0 if cut_at >> c & 1 else sum(1 << result for result in accepted)
 
         rows: list[_Row] = []
         while (state := len(rows)) < len(subsets):

@@ -68,10 +68,13 @@ class Lists(NamedTuple):
 class Search(NamedTuple):
     """The working memory of `search_rows`, and where its rows go."""
 
-    seen: Buffer  # a stretch for each state, zero at first; that of START marks the current row
+    seen: Buffer  # a stretch for each state, zero at first
     stack: Buffer
-    lengths: Buffer
-    members: Buffer
+    accepted: Buffer  # by node, zero at first: a bit for each result whose row at hand has it
+    found: Buffer  # the nodes with any such bit
+    lengths: Buffer  # [result, source]
+    members: Buffer  # [result, the rows end to end]
+    used: Buffer  # by result
 
 
 @helper
@@ -243,20 +246,17 @@ def merge_lists(items: Items, width: int, own: Buffer, inner: Lists, taken: Buff
 
 
 @Kernel
-def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Search, allowance: int, rate: int) -> int:
+def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Search, allowance: int, rate: int) -> bool:
     """A search of its own from each source: the quickest way while few searches cover the same ground.
 
-    Writes the accepted nodes end to end and gives their total; or -1 as soon as the steps exceed the
-    allowance, which grows by `rate` with each source.
+    False as soon as the steps exceed the allowance, which grows by `rate` with each source.
     """
     (offsets, neighbours, stride), classes, moves = places
-    seen, stack, lengths, lists = search
-    used, listed = 0, seen[: len(classes)]
+    seen, stack, accepted, found, lengths, lists, used = search
     for row in range(len(sources)):
-        node, state, stamp, start, depth = sources[row], START, row + 1, used, 0
+        node, state, stamp, count, depth = sources[row], START, row + 1, 0, 0
         allowance += rate
-        if not keep_loops:
-            listed[node] = stamp
+        accepted[node] = not keep_loops  # so it is never listed
         while True:
             here = classes[node]
             for slot in range(stride):
@@ -266,18 +266,16 @@ def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Searc
                 targets = neighbours[offsets[stride * node + slot] : offsets[stride * node + slot + 1]]
                 allowance -= len(targets) + 1
                 if allowance < 0:
-                    return -1
-                # Both loops do without branches, which could not be predicted.
+                    return False
+                # These loops do without branches, which could not be predicted.
                 for target in targets:
-                    earlier = listed[target]
-                    accepted = moves[later, classes[target], ACCEPTS] & (earlier != stamp)
-                    listed[target] = stamp if accepted else earlier
-                    lists[used] = target
-                    used += accepted
+                    earlier, results = accepted[target], moves[later, classes[target], ACCEPTS]
+                    accepted[target], found[count] = earlier | results, target
+                    count += (earlier == 0) & (results != 0)
                 if moves[later, 0, ENDS]:
                     continue
                 for target in targets:
-                    place = later * len(classes) + target
+                    place = (later - 1) * len(classes) + target
                     stack[depth, 0], stack[depth, 1] = target, later
                     depth += moves[later, classes[target], GOES_ON] & (seen[place] != stamp)
                     seen[place] = stamp
@@ -285,5 +283,12 @@ def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Searc
                 break
             depth -= 1
             node, state = stack[depth, 0], stack[depth, 1]
-        lengths[row] = used - start
-    return used
+        for result in range(len(used)):
+            end = used[result]
+            for at in range(count):
+                target = lists[result, end] = found[at]
+                end += accepted[target] & 1
+                accepted[target] >>= 1
+            lengths[result, row], used[result] = end - used[result], end
+        accepted[sources[row]] = 0
+    return True

@@ -10,7 +10,7 @@ from grewrite.engine.state import State
 from grewrite.engine.walks.all_pairs import Layout, condensed_pairs, searched_pairs
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.shapes import Band, Pick, View
-from grewrite.graph.edges import Edges
+from grewrite.graph.edges import Adjacency, Edges
 from grewrite.graph.marks import is_symmetric
 from grewrite.graph.pairs import Pairs, ranks
 
@@ -32,11 +32,14 @@ class Walk:
         mirrors = [band.mirror() for band in bands] if is_symmetric(letter) else []
         return list(dict.fromkeys([*bands, *mirrors]))
 
-    def _automaton(self, letter: int, flipped: bool, letters: tuple[int, ...], present: tuple[int, ...]) -> Automaton:
-        key = letter, flipped, letters, present
+    def _automaton(
+        self, results: tuple[int, ...], flipped: bool, index: Adjacency, present: tuple[int, ...]
+    ) -> Automaton:
+        key = results, flipped, index.letters, present
         if key not in self._automata:
-            bands = [band.mirror() if flipped else band for band in self.bands(letter)]
-            self._automata[key] = Automaton(self.view, bands, self.sets, letters, present)
+            numbered = [(number, band) for number, letter in enumerate(results) for band in self.bands(letter)]
+            bands, numbers = [band.mirror() if flipped else band for _, band in numbered], [n for n, _ in numbered]
+            self._automata[key] = Automaton(self.view, bands, self.sets, index.letters, present, numbers)
         return self._automata[key]
 
     def run(self, state: State) -> None:
@@ -49,17 +52,32 @@ class Walk:
             kept = state.mask(self.keep)
             size = int(np.count_nonzero(kept))
             new_id = ranks(kept) if size < state.size else None
-        found: dict[int, Pairs] = {}
+
+        def layout(letter: int, flipped: bool) -> Layout:
+            return Layout(new_id, is_symmetric(letter), flipped, loops=self.keep is None)
+
+        def searched(letters: tuple[int, ...], flipped: bool) -> dict[int, Pairs]:
+            automaton, layouts = (
+                self._automaton(letters, flipped, index, present),
+                [layout(x, flipped) for x in letters],
+            )
+            return dict(zip(letters, searched_pairs(index, classes, automaton, layouts), strict=False))
+
+        # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
+        few_sources, few_columns, letters = [], [], []
         for letter in self._results:
-            automaton = self._automaton(letter, False, index.letters, present)
-            if not automaton.last_classes:
-                continue
-            # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
+            automaton = self._automaton((letter,), False, index, present)
             ends = (automaton.first_classes, automaton.last_classes) if not is_symmetric(letter) else (0, 0)
             sources, columns = (sum(counts[c] for c in present if table >> c & 1) for table in ends)
-            for method, flipped in ((searched_pairs, sources > 2 * columns), (condensed_pairs, columns > 2 * sources)):
-                layout = Layout(new_id, is_symmetric(letter), flipped, loops=self.keep is None)
-                if pairs := method(index, classes, self._automaton(letter, flipped, index.letters, present), layout):
-                    found[letter] = pairs
-                    break
+            letters += [letter] * bool(automaton.last_classes)
+            few_sources += [letter] * (columns > 2 * sources)
+            few_columns += [letter] * (sources > 2 * columns)
+        forwards = tuple(letter for letter in letters if letter not in few_columns)
+        found = searched(forwards, False) if len(forwards) > 1 else {}
+        for letter in letters:
+            if letter not in found:
+                found |= searched((letter,), letter in few_columns)
+            if letter not in found:
+                automaton = self._automaton((letter,), letter in few_sources, index, present)
+                found[letter] = condensed_pairs(index, classes, automaton, layout(letter, letter in few_sources))
         state.edges = Edges(size, found)
