@@ -154,6 +154,13 @@ class SparseRows(Pairs):
     def chunks(self) -> Iterator[Coordinates]:
         return (sorted_distinct(*chunk) for chunk in self._unsorted_chunks())
 
+    def as_lists(self, size: int) -> tuple[Ids, Ids]:
+        """Where the list of each of so many nodes begins and the last ends; and the lists, end to end."""
+        rows, lengths, items = map(np.concatenate, zip(*self._pieces, strict=True))
+        offsets = np.zeros(size + 1, np.int32)
+        offsets[1:][rows] = lengths
+        return offsets.cumsum(out=offsets), items if self._columns is None else self._columns.take(items)
+
     def transposed(self) -> PairList:
         return PairList(*self.coordinates()[::-1])
 

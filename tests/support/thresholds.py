@@ -13,7 +13,7 @@ CHOICES = {
     "store._FACTS_ALONE": [0, 150_000],
     "store._FEW_CELLS": [0, 1 << 20],
     "store._LEAST_STRETCH": [16, 4096],
-    "running.STEPS_ALONE": [0, 30, 200_000],
+    "running.STEPS_ALONE": [0, 30, 400_000],
     "running.FUEL": [50, 20_000_000],
     "running._INTERPRETED_FUEL": [50, 20_000],
 }

@@ -115,8 +115,10 @@ class Layout:
                 self._filled.add(step.other)
             elif isinstance(step, Apply) and step.source in self._filled:
                 self._filled.add(step.target)
-                held = [index.order for index in census.indexed if index.predicate == step.target]
-                self._orders.setdefault(step.target, {min(held, default=self._main(step.source).order): None})
+                # Keeping an index up costs only what changes; building it again for a later pass would cost it all.
+                held = sorted(index.order for index in census.indexed if index.predicate == step.target)
+                orders = self._orders.setdefault(step.target, {})
+                orders |= dict.fromkeys(held if held or orders else [self._main(step.source).order])
 
     def _use(self, index: Index) -> None:
         self._orders.setdefault(index.predicate, {})[index.order] = None

@@ -11,11 +11,12 @@ from grewrite.engine.joins.programs import Program, is_view
 from grewrite.engine.joins.running import Run
 from grewrite.engine.joins.steps import plain
 from grewrite.engine.joins.store import Rows, Store
-from grewrite.engine.joins.transfer import stored_columns, stored_count
+from grewrite.engine.joins.transfer import as_stored, stored_columns, stored_count
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
+from grewrite.graph.edges import Neighbours
 from grewrite.graph.marks import MIRROR, STORED
-from grewrite.graph.pairs import NO_IDS, Ids, Pairs, mask_of
+from grewrite.graph.pairs import NO_IDS, Ids, Pairs, SparseRows, mask_of
 
 _EDGES = [Predicate(letter, 2) for letter in STORED]
 
@@ -24,7 +25,6 @@ class Relations:
     def __init__(self, state: State) -> None:
         self._state = state
         self.store = Store(state.size, state.edges.count)
-        self._listed: tuple[Predicate | None, Sequence[Ids]] = None, ()  # the last one loaded: its next index is likely
         self._running: Program | None = None
         self.indexes: dict[Index, Rows] = {}
         self.changed: dict[Predicate, None] = {}  # the store has their facts, and the state no longer
@@ -56,9 +56,10 @@ class Relations:
             graph = state.edges.adjacency
             slot = graph.slot_of(predicate.key if order == (0, 1) else MIRROR[predicate.key])
             return store.load_slot(graph.arrays, slot, count + store.size, is_searched)
-        if self._listed[0] != predicate:
-            self._listed = predicate, stored_columns(state, predicate.key)
-        columns = self._listed[1]
+        stored = as_stored(state, predicate.key)
+        if isinstance(stored, SparseRows) and (order == (0, 1) or is_symmetric(predicate.key)):
+            return store.load_slot(Neighbours(*stored.as_lists(store.size), 1), 0, count + store.size, is_searched)
+        columns = stored_columns(state, predicate.key)
         return store.load([columns[place] for place in order], is_searched)
 
     def _rows_for(self, program: Program, index: Index, is_searched: bool) -> Rows:

@@ -30,7 +30,7 @@ from grewrite.engine.joins.tables import (
 from grewrite.engine.program import Rule, Stage
 
 FUEL = 20_000_000  # steps between chances to hear Ctrl-C
-STEPS_ALONE = 200_000  # less work than this does not repay waking a thread
+STEPS_ALONE = 400_000  # less work than this does not repay waking a thread
 _INTERPRETED_FUEL = 20_000  # and between chances to change to the compiled loop
 _WORK_PER_FACT = 30
 _STEPS_PER_ROW = 200  # of a wave, at a guess

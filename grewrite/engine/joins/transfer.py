@@ -10,7 +10,7 @@ from grewrite.engine.state import State
 from grewrite.graph.pairs import NO_IDS, Ids, Mask, Pairs, ids_of, ranks
 
 
-def _as_stored(state: State, key: Key) -> Pairs | Sequence[Ids]:
+def as_stored(state: State, key: Key) -> Pairs | Sequence[Ids]:
     if isinstance(key, int):
         return state.edges.of(key)
     if isinstance(key, Formula):
@@ -19,13 +19,13 @@ def _as_stored(state: State, key: Key) -> Pairs | Sequence[Ids]:
 
 
 def stored_count(state: State, key: Key) -> int:
-    stored = _as_stored(state, key)
+    stored = as_stored(state, key)
     return stored.count * (1 + is_symmetric(key)) if isinstance(stored, Pairs) else len(stored[0])
 
 
 def stored_columns(state: State, key: Key) -> Sequence[Ids]:
     """An array for each place, with a symmetric fact both ways round. Views and new edges have none."""
-    stored = _as_stored(state, key)
+    stored = as_stored(state, key)
     if not isinstance(stored, Pairs):
         return stored
     first, second = stored.coordinates()
