@@ -22,6 +22,18 @@ def deep(n, rng):
     return np.stack((np.maximum(0, children - rng.integers(1, 21, len(children))), children), axis=1)
 
 
+def families(n, rng):
+    """Separate groups of 40, in which each node has two parents among the earlier ones."""
+    children = np.flatnonzero(np.arange(n) % 40).repeat(2)
+    return np.stack((children - rng.integers(1, children % 40 + 1), children), axis=1)
+
+
+def skewed(n, rng):
+    """Three parents, most often among the very first nodes."""
+    children = np.arange(1, n).repeat(3)
+    return np.stack(((children * rng.random(len(children)) ** 3).astype(int), children), axis=1)
+
+
 def chain(n, rng):
     return np.stack((np.arange(n - 1), np.arange(1, n)), axis=1)
 

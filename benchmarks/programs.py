@@ -56,37 +56,9 @@ dashed(I,J) :- both(I,J), not anc(I,J), not anc(J,I).
 """
 )
 
-# Rule sets of users: ours, theirs, and the kind of edge that `out` stands for.
-USERS = {
-    "same generation": (
-        """stage { siblings: i <- p -> j => same(i, j); cousins: i <- p, same(p, q), q -> j => same(i, j) }
-        return on all { out: same(i, j) => i -> j }""",
-        "out(I,J) :- e(P,I), e(P,J). out(I,J) :- e(P,I), out(P,Q), e(Q,J).",
-        0,
-    ),
-    "triangles": ("return on all { out: i -> k -> j, i -> j => i -> j }", "out(I,J) :- e(I,K), e(K,J), e(I,J).", 0),
-    "negation": (
-        """stage { start: i -> j => reach(i, j); step: reach(i, k), k -> j => reach(i, j) }
-        return on all { out: reach(k, i), k -> j, not reach(i, j), not reach(j, i) => i -> j }""",
-        """reach(I,J) :- e(I,J). reach(I,J) :- reach(I,K), e(K,J).
-        out(I,J) :- reach(K,I), e(K,J), not reach(I,J), not reach(J,I).""",
-        0,
-    ),
-    "drop (transitive reduction)": (
-        """stage { start: i -> k -> j => long(i, j); step: long(i, k), k -> j => long(i, j) }
-        once { shortcut: i -> j, long(i, j) => drop i -> j }""",
-        "long(I,J) :- e(I,K), e(K,J). long(I,J) :- long(I,K), e(K,J). out(I,J) :- e(I,J), not long(I,J).",
-        0,
-    ),
-    "dense closure, not associative": (
-        "stage { onward: i -> k -> j, i not in M => i -> j }",
-        "out(I,J) :- e(I,J). out(I,J) :- out(I,K), out(K,J), not m(I).",
-        0,
-    ),
-    "a walk of one's own": (
-        "stage { cause: i -> k -> j => i -> j; share: i <- k -> j => i -- j; on: i -- k -> j => i -- j }",
-        """a(I,J) :- e(I,J). a(I,J) :- a(I,K), a(K,J).
-        out(I,J) :- a(K,I), a(K,J). out(I,J) :- out(I,K), a(K,J). out(J,I) :- out(I,J).""",
-        2,
-    ),
-}
+# A user's rules that run as a walk: ours, and theirs.
+OWN_WALK = (
+    "transform t() { stage { cause: i -> k -> j => i -> j; share: i <- k -> j => i -- j; on: i -- k -> j => i -- j } }",
+    """a(I,J) :- e(I,J). a(I,J) :- a(I,K), a(K,J).
+    out(I,J) :- a(K,I), a(K,J). out(I,J) :- out(I,K), a(K,J). out(J,I) :- out(I,J).""",
+)

@@ -19,6 +19,7 @@ import grewrite as gw
 from benchmarks import models, peers, programs
 from benchmarks.models import Model
 from benchmarks.timing import Row, compared, require_same, timed
+from benchmarks.user_rules import user_rules
 
 ARROW, DASHED, LINE = range(3)
 
@@ -168,19 +169,11 @@ def mag():
         yield _against_clingo("mag", m, 20, lambda m=m: m.graph.mag(m.S, given=m.C), programs.MAG, shown)
 
 
-def user_rules():
-    shapes = {
-        "triangles": models.crowded,
-        "negation": models.deep,
-        "dense closure, not associative": models.deep,
-        "drop (transitive reduction)": models.deep,
-    }
-    for task, (ours, theirs, kind) in programs.USERS.items():
-        m, transform = (
-            Model(1000, shapes.get(task, models.random_dag)),
-            gw.parse_rules(f"transform t(M) {{ {ours} }}")["t"],
-        )
-        yield _against_clingo(task, m, 10, lambda m=m, t=transform: m.graph.apply(t, m.M), theirs, {"out": kind})
+def own_walk():
+    m, transform = Model(1000), gw.parse_rules(programs.OWN_WALK[0])["t"]
+    yield _against_clingo(
+        "a walk of one's own", m, 10, lambda: m.graph.apply(transform), programs.OWN_WALK[1], {"out": LINE}
+    )
 
 
 def explanations():
@@ -319,5 +312,5 @@ def start_up():
     yield compared("a fresh process", 4, 1.25, (ours, lambda text: text[:4]), theirs)
 
 
-TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, user_rules, explanations, reorder]
+TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, own_walk, user_rules, explanations, reorder]
 TASKS += [analysis, numbers, reading, start_up]

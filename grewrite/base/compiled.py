@@ -11,8 +11,7 @@ import threading
 import time
 import zlib
 from collections import namedtuple
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
@@ -92,7 +91,16 @@ class Kernel:
         return os.path.join(cache_folder(), "loops", f"{self.source.__name__}-{version:08x}")
 
     def _compile(self, arguments: Sequence[Any]) -> Callable[..., Any]:
-        with _lock, _interrupts_deferred():
+        """On a thread of its own, so that Ctrl-C is heard at once and does not leave numba half way."""
+        from concurrent.futures import ThreadPoolExecutor
+
+        compiler = ThreadPoolExecutor(1, "grewrite")
+        compiling = compiler.submit(self._compile_here, arguments)
+        compiler.shutdown(wait=False)
+        return compiling.result()
+
+    def _compile_here(self, arguments: Sequence[Any]) -> Callable[..., Any]:
+        with _lock:
             if not self.compiled:
                 from grewrite.base import jit
 
@@ -112,24 +120,6 @@ class Kernel:
                     shutil.rmtree(folder, ignore_errors=True)
                     self.compiled = jit.compiled(self.source, arguments, None)
             return self.compiled
-
-
-@contextmanager
-def _interrupts_deferred() -> Iterator[None]:
-    """Ctrl-C in the middle of importing or compiling would leave numba broken for the rest of the process."""
-    import signal
-
-    if threading.current_thread() is not threading.main_thread() or not callable(signal.getsignal(signal.SIGINT)):
-        yield
-        return
-    heard: list[int] = []
-    handler = signal.signal(signal.SIGINT, lambda number, _: heard.append(number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
-        if heard:
-            signal.raise_signal(signal.SIGINT)
 
 
 def helper(function: _Function) -> _Function:
