@@ -3,11 +3,13 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from grewrite.engine.joins.clauses import MASK
 from grewrite.engine.joins.indexes import ADD_NEW
 from grewrite.engine.joins.layout import Match, Plain
-from grewrite.engine.joins.ordering import Index, Plan, Test, feeding
+from grewrite.engine.joins.ordering import Index, Plan, Stop, Test, feeding
 from grewrite.engine.joins.rows import NONE
 from grewrite.engine.joins.tables import (
+    APPEND,
     CLEAR,
     DESCEND,
     END_ROUND,
@@ -57,6 +59,10 @@ Block = tuple[Sequence[Match | Plain], Sequence[Match | Plain]]  # an opening, a
 
 def assembled(blocks: Sequence[Block]) -> Assembled:
     return _Tables().of(blocks)
+
+
+def _masks_of(stop: Stop) -> list[Test]:
+    return [test for test in stop.tests if test.index and test.index.predicate.role == MASK]
 
 
 class _Tables:
@@ -153,6 +159,7 @@ class _Tables:
         chain = [root]
         for at, variable in enumerate(plan.keys):
             tests = [] if in_waves else [Test(HAS if at else KEYS, plan.target, plan.keys[:at])]
+            tests += _masks_of(plan.stops[at])
             origin = FROM_WAVE if in_waves else FROM_SOURCES
             chain.append(self._add_level(slots[variable], chain[-1], origin, self._add_sources(tests, slots)))
         return chain
@@ -167,7 +174,7 @@ class _Tables:
             self._add_level(slots[member.variable], above, FROM_SOURCES, self._add_sources([held], slots)),
             action=GATHER,
         )
-        tests = [Test(FINISHED, None, plan.keys)] if are_keys else []
+        tests = _masks_of(member) + [Test(FINISHED, None, plan.keys)] * are_keys
         return self._add_level(slots[member.variable], above, FROM_GATHERED, self._add_sources(tests, slots))
 
     def _match(self, match: Match) -> Instruction:
@@ -192,6 +199,8 @@ class _Tables:
             self._change(chain[1 + [stop.variable for stop in plan.stops].index(plan.keys[0])], is_shared=True)
         if plan.action != SCATTER:
             self._change(chain[1 + plan.row_level], ends_row=True)
+        if match.mode == ADD_NEW and plan.action == GATHER and plan.keys:
+            self._change(chain[-2], action=APPEND)
         if match.mode != ADD_NEW and not plan.is_outermost:
             self._searched.add(plan.target)
         wanted = Needs(column + 1, column, self._scratches, self._stamps)

@@ -60,11 +60,11 @@ def spread_out(memory: Memory, lane: Lane, scratch: int, row: int) -> int:
     cells, start, old = memory.cells, lane.scratch_bits + scratch * memory.width, lane.spread[scratch]
     if old != row:
         lane.spread[scratch] = row
-        for node in cells[cells[old + START] : cells[old + START] + span_of(cells, old)]:
-            memory.words[start + (max(node, 0) >> 6)] = 0
-        for node in cells[cells[row + START] : cells[row + START] + span_of(cells, row)]:
-            if node != NONE:
-                set_bit(memory.words, start, node)
+        for at in range(cells[old + START], cells[old + START] + span_of(cells, old)):
+            memory.words[start + (max(cells[at], 0) >> 6)] = 0
+        for at in range(cells[row + START], cells[row + START] + span_of(cells, row)):
+            if cells[at] != NONE:
+                set_bit(memory.words, start, cells[at])
     return start
 
 

@@ -170,7 +170,7 @@ class Layout:
             own = own_row(clause, order)
             rest = clause._replace(body=tuple(literal for literal in clause.body if literal is not own))
             given = [own.terms[place] for place in order] if own else [clause.head.terms[at] for at in order[:-1]]
-            plans.append(planned(rest, self._census, order, tuple(given)))
+            plans.append(planned(rest, self._census, order, tuple(given), len(clauses) == 1))
             self._note(plans[-1])
         from_own_row = [own_row(clause, order) is not None for clause in clauses]
         return Match(plans, plans[0].target, clauses[0].rule, ADD, from_own_row, in_waves)

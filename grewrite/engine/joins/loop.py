@@ -5,12 +5,14 @@ It allocates nothing, and can stop anywhere: for memory, for more threads, or so
 
 from typing import NamedTuple
 
-from grewrite.base.compiled import Buffer, Kernel, helper, subroutine
-from grewrite.engine.joins.candidates import CHEAP_TEST, TESTED_BITS, enter, fetch_ahead, refill, spread_out
-from grewrite.engine.joins.gathering import gather_cells, gather_node, gather_row, gather_words, row_of, write_row
-from grewrite.engine.joins.indexes import ADD, SPENT, Indexes, Target, change, clear
-from grewrite.engine.joins.rows import BITS, COUNT, EMPTY_ROW, FORM, LIST, NONE, START, Memory, has_bit, owner_of
+from grewrite.base.compiled import Buffer, Kernel, helper
+from grewrite.engine.joins.actions import append, feed, feed_tested, scatter
+from grewrite.engine.joins.candidates import TESTED_BITS, enter, fetch_ahead, refill, spread_out
+from grewrite.engine.joins.gathering import gather_cells, gather_node, gather_words, write_row
+from grewrite.engine.joins.indexes import ADD, Indexes, Target, clear
+from grewrite.engine.joins.rows import EMPTY_ROW, NONE, Memory, owner_of
 from grewrite.engine.joins.tables import (
+    APPEND,
     BATCH,
     CHANGE,
     CHECK,
@@ -48,14 +50,12 @@ from grewrite.engine.joins.tables import (
     WITNESS,
     Instruction,
     Lane,
-    Level,
     Tables,
 )
 
 _STEPS_PER_TURN = 8  # of the loop, where a step is one member of a row
 _STEPS_PER_FACT = 16  # that a plan starts from, as a first guess at its work
 _WITNESS_BATCH = 32  # one witness is enough, so fewer are tested at a time
-_LONGEST_FEED = 1 << 16  # steps
 
 
 class Terms(NamedTuple):
@@ -69,65 +69,6 @@ class Terms(NamedTuple):
     each_round: bool  # return after every round
     fired: Buffer  # by instruction: the last round in which it had a match, counted from 1
     halt: Buffer  # one flag, by which a thread asks the others to pause
-
-
-@helper
-def _feed(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, plan: Instruction, level: Level) -> int:
-    """Gather the row of each candidate that is ready. Gives the steps that it took."""
-    cells, source = memory.cells, tables.sources[tables.levels[level.below].first]
-    at, end = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END]
-    count, steps = lane.registers[GATHERED], 0
-    while at < end and steps < _LONGEST_FEED:
-        lane.bound[level.variable] = cells[at]
-        row = row_of(cells, indexes, lane.bound, source)
-        count = gather_row(memory, lane, row, count, plan.is_recursive)
-        steps += 4 + min(cells[row + COUNT], memory.dense)
-        at += 1
-    lane.cursors[level.depth, NEXT], lane.registers[GATHERED] = at, count
-    return steps
-
-
-@helper
-def _feed_tested(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, level: Level) -> int:
-    """The same for the members that one fixed row has too, up to a candidate whose row had better not be scanned."""
-    cells, first = memory.cells, tables.levels[level.below].first
-    source, test = tables.sources[first], tables.sources[first + 1]
-    fixed = row_of(cells, indexes, lane.bound, test)
-    is_bits = cells[fixed + FORM] == BITS
-    bits = cells[fixed + START] >> 1 if is_bits else spread_out(memory, lane, test.scratch, fixed)
-    at, end = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END]
-    longest, steps = max(CHEAP_TEST * cells[fixed + COUNT], memory.short), 0
-    while at < end and steps < _LONGEST_FEED:
-        lane.bound[level.variable] = cells[at]
-        row = row_of(cells, indexes, lane.bound, source)
-        start, count = cells[row + START], cells[row + COUNT]
-        if count > longest or cells[row + FORM] > LIST:
-            break
-        for member in range(start, start + count):
-            if has_bit(memory.words, bits, cells[member]):
-                gather_node(memory, lane, cells[member])
-        steps += 4 + count
-        at += 1
-    lane.cursors[level.depth, NEXT] = at
-    return steps
-
-
-@subroutine
-def _scatter(memory: Memory, lane: Lane, plan: Instruction, level: Level, target: Target, is_shared: bool) -> bool:
-    """Write a fact for each candidate that is ready. False if the pool is spent."""
-    bound, cursors, total = lane.bound, lane.cursors, 0
-    at, end = cursors[level.depth, NEXT], cursors[level.depth, END]
-    while at < end:
-        node = bound[level.variable] = memory.cells[at]
-        if not is_shared or owner_of(memory, node) == lane.number:
-            outcome = change(memory, target, plan.mode, bound[plan.key], bound[plan.second], bound[plan.column])
-            if outcome == SPENT:
-                break
-            total += outcome
-        at += 1
-    cursors[level.depth, NEXT] = at
-    lane.registers[CHANGE] += total
-    return at == end
 
 
 @helper
@@ -185,11 +126,14 @@ def _match(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: 
                 number = level.beside if is_entering else level.above
                 continue
 
+        is_shared = terms.is_shared and level.is_shared != 0
         if level.action == FEED_TESTED:
-            fuel -= _feed_tested(memory, indexes, lane, tables, level)
+            fuel -= feed_tested(memory, indexes, lane, tables, plan, level)
+        elif level.action == APPEND:
+            fuel -= append(memory, indexes, lane, tables, plan, level, target, is_shared)
         at, end = cursors[depth, NEXT], cursors[depth, END]
         if level.action <= FEED_TESTED:
-            while terms.is_shared and level.is_shared and at < end and owner_of(memory, cells[at]) != lane.number:
+            while is_shared and at < end and owner_of(memory, cells[at]) != lane.number:
                 at += 1
             if at < end:
                 lane.bound[level.variable] = cells[at]
@@ -200,11 +144,11 @@ def _match(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: 
             cursors[depth, NEXT] = end
             fuel -= end - at
         elif level.action == FEED:
-            fuel -= _feed(memory, indexes, lane, tables, plan, level)
+            fuel -= feed(memory, indexes, lane, tables, plan, level)
         elif level.action == SCATTER:
             has_matched |= at < end
             fuel -= _STEPS_PER_TURN * (end - at)
-            if not _scatter(memory, lane, plan, level, target, terms.is_shared and level.is_shared != 0):
+            if not scatter(memory, lane, plan, level, target, is_shared):
                 outcome = NEEDS_MEMORY
                 break
         elif at < end:

@@ -103,7 +103,9 @@ def _without_twin(clause: Clause) -> tuple[Clause, str] | None:
     return None
 
 
-def _with_copies(clause: Clause, given: tuple[str, ...], unfinished: Index | None = None) -> _Query:
+def _with_copies(
+    clause: Clause, given: tuple[str, ...], unfinished: Index | None = None, is_alone: bool = False
+) -> _Query:
     copies: dict[str, str] = {}
 
     def distinct(terms: tuple[str, ...]) -> tuple[str, ...]:
@@ -124,7 +126,11 @@ def _with_copies(clause: Clause, given: tuple[str, ...], unfinished: Index | Non
         copies[copy := f"{member}#{len(copies)}"] = member
         return literal._replace(terms=tuple(copy if term == member else term for term in literal.terms))
 
-    renamed = {literal: literal._replace(terms=distinct(entered_by_its_key(literal).terms)) for literal in clause.body}
+    def with_copies(literal: Literal) -> Literal:
+        can_stay = is_alone and literal.predicate.role == MASK
+        return literal if can_stay else literal._replace(terms=distinct(entered_by_its_key(literal).terms))
+
+    renamed = {literal: with_copies(literal) for literal in clause.body}
     trigger = renamed[clause.trigger] if clause.trigger else None
     differs = tuple(map(distinct, clause.differs))
     return _Query(
@@ -236,6 +242,8 @@ def feeding(plan: Plan) -> int:
         return DESCEND
     if [test.kind for test in last.tests] == [HAS]:
         return FEED
+    if [test.kind for test in last.tests] == [HAS, SEEN]:
+        return FEED_TESTED
     is_tested = [(test.kind, test.is_outermost) for test in last.tests] == [(HAS, False), (HAS, True)]
     return FEED_TESTED if is_tested and plan.stops[-2].variable not in last.tests[1].keys else DESCEND
 
@@ -289,11 +297,20 @@ def _cost(plan: Plan, census: Census, size: float) -> float:
     return cost + sum(_INDEXED_FACT[index.predicate.places] * facts_of(index) for index in missing)
 
 
-def planned(clause: Clause, census: Census, target_order: Order | None = None, given: tuple[str, ...] = ()) -> Plan:
-    """The plan that looks cheapest. It has the `given` variables first, as stops without tests."""
+def planned(
+    clause: Clause,
+    census: Census,
+    target_order: Order | None = None,
+    given: tuple[str, ...] = (),
+    is_alone: bool = False,
+) -> Plan:
+    """The plan that looks cheapest. It has the `given` variables first, as stops that other plans may share.
+
+    So those stops test nothing; but for the masks of a plan that `is_alone`.
+    """
     reads_its_head = given and target_order and any(each.predicate == clause.head.predicate for each in clause.body)
     unfinished = Index(clause.head.predicate, target_order) if target_order and reads_its_head else None
-    query, size = _with_copies(clause, given, unfinished), census.size
+    query, size = _with_copies(clause, given, unfinished, is_alone), census.size
     if not given and not clause.trigger and (single := _without_twin(clause)):
         key, column = (clause.head.terms[place] for place in target_order or (0, 1))
         if not (query_once := _with_copies(single[0], ())).copies:

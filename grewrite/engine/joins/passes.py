@@ -62,7 +62,7 @@ def _finishing(clauses: Sequence[Clause], live: Letters) -> Pass:
     recursive = [clause for clause in clauses if head in reads(clause)]
     base = [clause for clause in clauses if clause not in recursive]
     is_lone = all(clause.head.predicate == head for clause in clauses)
-    if not (is_lone and recursive and (recursion := recursion_of(base, recursive))):
+    if not (is_lone and recursive and (recursion := recursion_of(recursive))):
         return by_rounds
     return Pass([*base, recursion], [], [head], by_rounds if recursion.needed_first else None)
 

@@ -35,7 +35,7 @@ def _link(clause: Clause, start: str, end: str) -> tuple[Predicate, Order] | Non
     return None
 
 
-def _needed_first(base: Sequence[Clause], clause: Clause, order: Order) -> list[tuple[Predicate, Order] | None]:
+def _needed_first(clause: Clause, order: Order) -> list[tuple[Predicate, Order] | None]:
     """What leads from the head's key to those of the other rows. This is a guess, which the run checks."""
     links: list[tuple[Predicate, Order] | None] = []
     own = own_row(clause, order)
@@ -43,14 +43,14 @@ def _needed_first(base: Sequence[Clause], clause: Clause, order: Order) -> list[
         key, other_key = clause.head.terms[order[0]], literal.terms[order[0]]
         if len(set(literal.terms)) != 2 or len(order) != 2 or key == other_key or links:
             return [None]
-        if own and own.terms[order[1]] == other_key:  # the row's own members, which began as those of the base
-            links += [_link(each, *(each.head.terms[place] for place in order)) for each in base] or [None]
+        if own and own.terms[order[1]] == other_key:  # the row's own members, as they are at first
+            links.append((clause.head.predicate, order))
         else:
             links.append(_link(clause, key, other_key))
     return links
 
 
-def recursion_of(base: Sequence[Clause], recursive: Sequence[Clause]) -> Recursion | None:
+def recursion_of(recursive: Sequence[Clause]) -> Recursion | None:
     """For clauses with one head. Best is an order of its places in which each row needs only itself."""
     head = recursive[0].head.predicate
     bodies = [literal for clause in recursive for literal in clause.body if literal.predicate != head]
@@ -61,7 +61,7 @@ def recursion_of(base: Sequence[Clause], recursive: Sequence[Clause]) -> Recursi
     found = []
     for moving in reversed(range(head.places)):
         order = (*(place for place in range(head.places) if place != moving), moving)
-        links = [link for clause in recursive for link in _needed_first(base, clause, order)]
+        links = [link for clause in recursive for link in _needed_first(clause, order)]
         if None not in links:
             found.append(Recursion(recursive, order, list(dict.fromkeys(filter(None, links)))))
     return min(found, key=lambda recursion: len(recursion.needed_first), default=None)

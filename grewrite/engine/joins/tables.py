@@ -34,10 +34,12 @@ class Source(NamedTuple):
 # What a level does with its candidates:
 #   DESCEND  binds each, and goes on to the level below
 #   GATHER   adds them to the row at hand
-#   FEED     a DESCEND to a GATHER of one row, in one loop. FEED_TESTED is the same with one test, for short rows
+#   FEED     a DESCEND to a GATHER of one row, in one loop. FEED_TESTED is the same with one test
+#   APPEND   a DESCEND to a GATHER of one row whose members are all new, which are copied straight to the target
 #   WITNESS  given any, adds the value of the plan's column, and goes back to the level `below`
 #   SCATTER  binds each, and writes that one fact
-DESCEND, FEED_TESTED, FEED, GATHER, WITNESS, SCATTER = range(6)
+# The first three descend from any candidate that they have no quicker way for.
+DESCEND, APPEND, FEED_TESTED, FEED, GATHER, WITNESS, SCATTER = range(7)
 FROM_SOURCES, FROM_GATHERED, FROM_WAVE = -1, -2, -3
 
 
