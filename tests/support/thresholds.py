@@ -14,6 +14,8 @@ CHOICES = {
     "store._FEW_CELLS": [0, 1 << 20],
     "store._LEAST_STRETCH": [16, 4096],
     "running.STEPS_ALONE": [0, 30, 400_000],
+    "running.TRIAL_STEPS": [0, 60_000],
+    "running.LONG_GROWTH": [0, 12],
     "running.FUEL": [50, 20_000_000],
     "running._INTERPRETED_FUEL": [50, 20_000],
 }

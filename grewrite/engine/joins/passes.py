@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grewrite.engine.joins import marking
 from grewrite.engine.joins.clauses import HELD, Clause, End, Literal, Predicate, is_symmetric, letters_of, reads
 from grewrite.engine.joins.indexes import ADD_NEW, REMOVE, TOGGLE
-from grewrite.engine.joins.recursion import recursion_of
+from grewrite.engine.joins.recursion import recursions_of
 from grewrite.engine.joins.steps import (
     ADDING,
     DIFFERS,
@@ -34,7 +34,8 @@ class Pass(NamedTuple):
     opening: Sequence[Step]
     repeated: Sequence[Step]
     changed: Sequence[Predicate]
-    otherwise: "Pass | None" = None  # if the rows cannot go in waves
+    otherwise: "Pass | None" = None  # finishes the job, if this one gives up
+    is_for_short_rows: bool = False
 
 
 def view_pass(view: Predicate) -> Pass:
@@ -62,9 +63,16 @@ def _finishing(clauses: Sequence[Clause], live: Letters) -> Pass:
     recursive = [clause for clause in clauses if head in reads(clause)]
     base = [clause for clause in clauses if clause not in recursive]
     is_lone = all(clause.head.predicate == head for clause in clauses)
-    if not (is_lone and recursive and (recursion := recursion_of(recursive))):
+    if not (is_lone and recursive and (ways := recursions_of(recursive))):
         return by_rounds
-    return Pass([*base, recursion], [], [head], by_rounds if recursion.needed_first else None)
+    best, last = ways[0], ways[-1]
+    if best.needed_first:
+        return Pass([*base, best], [], [head], by_rounds)
+    if not last.needed_first:
+        return Pass([*base, best], [], [head])
+    # A long row is far sooner made from whole rows than member by member, but putting rows in order has its cost.
+    in_waves = Pass([last], [], [head], otherwise=Pass([best], [], [head]))
+    return Pass([*base, best], [], [head], in_waves, is_for_short_rows=True)
 
 
 def _in_order(clauses: Sequence[Clause]) -> list[frozenset[Predicate]]:

@@ -50,18 +50,18 @@ def _needed_first(clause: Clause, order: Order) -> list[tuple[Predicate, Order] 
     return links
 
 
-def recursion_of(recursive: Sequence[Clause]) -> Recursion | None:
-    """For clauses with one head. Best is an order of its places in which each row needs only itself."""
+def recursions_of(recursive: Sequence[Clause]) -> list[Recursion]:
+    """The ways to run clauses with one head. First come the orders in which each row needs only itself."""
     head = recursive[0].head.predicate
     bodies = [literal for clause in recursive for literal in clause.body if literal.predicate != head]
     through_a_view = any(edge.predicate == head for literal in bodies for edge in letters_of(literal))
     has_repeats = any(len(set(clause.head.terms)) < head.places for clause in recursive)
     if is_symmetric(head.key) or through_a_view or has_repeats:
-        return None
+        return []
     found = []
     for moving in reversed(range(head.places)):
         order = (*(place for place in range(head.places) if place != moving), moving)
         links = [link for clause in recursive for link in _needed_first(clause, order)]
         if None not in links:
             found.append(Recursion(recursive, order, list(dict.fromkeys(filter(None, links)))))
-    return min(found, key=lambda recursion: len(recursion.needed_first), default=None)
+    return sorted(found, key=lambda recursion: len(recursion.needed_first))

@@ -31,6 +31,8 @@ from grewrite.engine.program import Rule, Stage
 
 FUEL = 20_000_000  # steps between chances to hear Ctrl-C
 STEPS_ALONE = 400_000  # less work than this does not repay waking a thread
+TRIAL_STEPS = 60_000  # enough to tell short rows from long ones
+LONG_GROWTH = 12  # rows are long if they grow by this many facts for each node and fact that there was
 _INTERPRETED_FUEL = 20_000  # and between chances to change to the compiled loop
 _WORK_PER_FACT = 30
 _STEPS_PER_ROW = 200  # of a wave, at a guess
@@ -66,13 +68,34 @@ class Run:
 
     def in_waves(self, needs: Sequence[Rows]) -> bool:
         """The last plan runs for one wave after another. False if there are none, or a row was wanted too soon."""
-        position = int(np.flatnonzero(self._program.tables.instructions["operation"] == tables.MATCH)[-1])
-        self._run_to(position)
+        position = self._run_to_last_plan()
         waves = self._store.load_waves(needs)
         is_finished = waves is not None and self._each_wave(waves, position)
         self._lane.registers[POSITION] = position + 1
         self._run_to(len(self._program.rules))
         return is_finished
+
+    def if_rows_are_short(self) -> bool:
+        """The last plan is tried on its first rows. False if it is given up, since they grew long."""
+        position, registers = self._run_to_last_plan(), self._lane.registers
+        sizes, target = self._indexes.sizes, self._instruction["target"]
+        before = int(sizes[target])
+        registers[LEVEL], registers[IS_ENTERING], self._end = self._instruction["root"], True, position + 1
+        is_short = True
+        if self._advance(TRIAL_STEPS, each_round=False) == tables.NEEDS_THREADS:
+            done = self._share_done(self._lane)
+            is_short = (sizes[target] - before) / done < LONG_GROWTH * (before + self._store.size)
+            if not is_short:
+                registers[LEVEL], registers[POSITION] = NONE, position + 1
+            elif self._may_share() and TRIAL_STEPS / done > TRIAL_STEPS + STEPS_ALONE:
+                self._share()
+        self._run_to(len(self._program.rules))
+        return bool(is_short)
+
+    def _run_to_last_plan(self) -> int:
+        position = int(np.flatnonzero(self._program.tables.instructions["operation"] == tables.MATCH)[-1])
+        self._run_to(position)
+        return position
 
     def _run_to(self, end: int) -> None:
         self._end = end
@@ -93,35 +116,36 @@ class Run:
                 return False
         return True
 
+    def _may_share(self) -> bool:
+        return self._store.threads > 1 and advance.will_compile(self._work)
+
+    def _advance(self, alone: int | None, each_round: bool) -> int:
+        """Until the loop stops for something other than memory or a breath. Gives the reason."""
+        store, outcome = self._store, tables.PAUSED
+        while outcome in (tables.PAUSED, tables.NEEDS_MEMORY):
+            if outcome == tables.NEEDS_MEMORY:
+                self._refill(self._lane)
+            fuel = FUEL if advance.will_compile(self._work) else _INTERPRETED_FUEL
+            steps = alone if alone is not None else STEPS_ALONE if self._may_share() else NONE
+            terms = Terms(
+                fuel, self._end, min(steps, fuel // 2), self._in_order, False, each_round, self._fired, self._halt
+            )
+            outcome = advance(self._work, store.memory, self._indexes, self._lane, self._program.tables, terms)
+        return int(outcome)
+
     def rounds(self, each_round: bool) -> Iterator[None]:
         """Run to the end. If asked, pause after each round that changed something."""
-        lane, store = self._lane, self._store
         while True:
-            is_compiled = advance.will_compile(self._work)
-            alone = STEPS_ALONE if is_compiled and store.threads > 1 else NONE
-            terms = Terms(
-                FUEL if is_compiled else _INTERPRETED_FUEL,
-                self._end,
-                alone,
-                self._in_order,
-                False,
-                each_round,
-                self._fired,
-                self._halt,
-            )
-            outcome = advance(self._work, store.memory, self._indexes, lane, self._program.tables, terms)
-            if outcome == tables.NEEDS_MEMORY:
-                self._refill(lane)
-            elif outcome == tables.NEEDS_THREADS:
+            if (outcome := self._advance(None, each_round)) == tables.NEEDS_THREADS:
                 self._share()
-            elif outcome != tables.PAUSED:
-                for rows, base, facts in zip(self._rows, *(part.tolist() for part in self._indexes[:2]), strict=True):
-                    rows.base, rows.facts = base, facts
-                if outcome == tables.DONE:
-                    return
-                self._check_round(outcome)
-                if each_round:
-                    yield
+                continue
+            for rows, base, facts in zip(self._rows, *(part.tolist() for part in self._indexes[:2]), strict=True):
+                rows.base, rows.facts = base, facts
+            if outcome == tables.DONE:
+                return
+            self._check_round(outcome)
+            if each_round:
+                yield
 
     @property
     def _instruction(self) -> np.void:
@@ -196,4 +220,5 @@ def too_large(stage: Stage, failure: OutOfMemory) -> LimitError:
         (f"rule {code(failure.rule.name)}", failure.rule.span) if failure.rule else (f"the {stage.title}", stage.span)
     )
     needed = max(failure.projected, 1.5 * limits.MEMORY.value)
-    return limits.MEMORY.refusal(needed, f"{subject} derives too much: its facts would take about", span)
+    verb = "would take about" if needed == failure.projected else "have reached the limit, and might take"
+    return limits.MEMORY.refusal(needed, f"{subject} derives too much: its facts {verb}", span)

@@ -63,6 +63,8 @@ class Batch:
         program, is_finished = self._program(relations), True
         if program.needed_first:
             is_finished = relations.in_waves(program)
+        elif program.written and self.passes[0].is_for_short_rows:
+            is_finished = relations.start(program).if_rows_are_short()
         elif program.written:
             yield from relations.start(program).rounds(each_round)
         relations.finish(program)
