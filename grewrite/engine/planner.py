@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Stage
+from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Stage, Step
 from grewrite.engine.state import State
 from grewrite.engine.walks import shapes
 from grewrite.engine.walks.shapes import Band, Growth, Misfit, Phase, Pick, View
@@ -89,7 +89,9 @@ class _Planner:
                 self._flush_joins()
                 self._operations.append(step)
             else:
-                self._keep(step, last=result is None and number == len(steps))
+                if not _only_claims(step, steps[number - 2] if number > 1 else None):
+                    is_last = all(_only_claims(later, step) for later in steps[number:])
+                    self._keep(step, last=result is None and is_last)
                 self._alive = step.nodes
                 if step.claim:
                     self._operations.append(step.claim)
@@ -176,6 +178,11 @@ class _Planner:
             ending = Ending(keep.nodes, keep.stage is not None, last) if keep else None
             self._operations.append(Join(self._joined, ending, self._alive))
             self._joined, self._only_sets = [], False
+
+
+def _only_claims(step: Step, before: Step | None) -> bool:
+    """Whether it returns just what the step before it did, and so leaves the edges alone."""
+    return isinstance(step, Keep) and isinstance(before, Keep) and not step.stage and step.nodes == before.nodes
 
 
 def _copy(nodes: Formula, name: str) -> Phase:

@@ -1,7 +1,6 @@
 """What a transform's working graph is, beyond its edges: its kind, and what it is conditional on."""
 
 from collections.abc import Callable, Sequence
-from functools import cache
 
 import numpy as np
 
@@ -85,12 +84,18 @@ class Working:
         if claim.given:
             self.conditioned.append(state.mask(claim.given))
         if claim.kinds:
-            before, edges = self._graph(), state.edges
+            before, edges = self._graph, state.edges
             kept = None if edges.size == state.size else state.mask(claim.nodes)
+            if not claim.is_built_in:
+                before()  # or a long run of claims would be worked out by one deep recursion
+            known: list[MixedGraph] = []
 
-            @cache
             def after() -> MixedGraph:
-                return _after_claim(before, self._bare(edges, None if kept is None else ids_of(kept)), claim)
+                if not known:
+                    known.append(
+                        _after_claim(before(), self._bare(edges, None if kept is None else ids_of(kept)), claim)
+                    )
+                return known[0]
 
             self._edges, self._graph = edges, after
 
