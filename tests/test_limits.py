@@ -104,6 +104,14 @@ def test_a_join_that_explodes_is_refused(rule):
     assert peak < 1000 * MILLION
 
 
+def test_a_join_that_explodes_under_one_node_is_refused_early():
+    transform = gw.parse_rules(
+        "transform t() { once { r: i <- h -> j, h -> k => s(i, j, k) }; once { o: s(i, j, k) => i -- k } }"
+    )["t"]
+    hub = gw.Graph.from_edges([(0, node) for node in range(1, 20_000)])
+    assert "would take about" in refusal(lambda: hub.apply(transform))
+
+
 @pytest.mark.parametrize(
     "text",
     [

@@ -15,6 +15,7 @@ from grewrite.formats import networkx_graphs
 from grewrite.formats import table as formats
 from grewrite.formats.adjacency import adjacency_matrix, from_matrix
 from grewrite.graph.builder import GraphBuilder, as_triple
+from grewrite.graph.kinds import require_known
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge
 from grewrite.graph.nodes import Label, Labels, Nodes, label_list
@@ -26,7 +27,7 @@ _MOST_DRAWN_UNASKED = 300  # nodes and edges
 
 
 class Graph(NumberMethods):
-    """An immutable graph with arrows, dashed edges and full lines. It is safe to share between threads."""
+    """An immutable graph with arrows, dashed edges, full lines and circles. It is safe to share between threads."""
 
     @classmethod
     def from_edges(
@@ -35,11 +36,13 @@ class Graph(NumberMethods):
         nodes: Labels | None = None,
         *,
         variances: Mapping[Label, float] | None = None,
+        kind: str | None = None,
         **roles: Labels,
     ) -> Self:
         """From (cause, effect) pairs and (a, mark, b) triples, or from a dict of those to their coefficients.
 
         `nodes` come first, in that order. The roles are `latent`, `selected`, `exposure` and `outcome`.
+        `kind="cyclic"` allows directed cycles.
         """
         builder = GraphBuilder()
         try:
@@ -61,10 +64,12 @@ class Graph(NumberMethods):
             raise GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}") from None
         if known and len(builder.index) > len(known):
             raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
-        return builder.build(cls)
+        return cls._built(builder, kind)
 
     @classmethod
-    def from_matrix(cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False) -> Self:
+    def from_matrix(
+        cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False, *, kind: str | None = None
+    ) -> Self:
         """From an adjacency matrix in either of ggm's codings, or of coefficients if `weights`. Rows are causes."""
         try:
             values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
@@ -80,12 +85,21 @@ class Graph(NumberMethods):
                 raise GrewriteError("the matrix's rows and columns have different labels")
             order = Nodes(own).ids(labels if set(labels) == set(own) else own)
             values = values[Nodes(rows).ids(own) if set(rows) == set(own) else slice(None)][np.ix_(order, order)]
-        return from_matrix(values, labels, weights).build(cls)
+        return cls._built(from_matrix(values, labels, weights), kind)
 
     @classmethod
-    def from_networkx(cls, graph: Any) -> Self:
+    def from_networkx(cls, graph: Any, *, kind: str | None = None) -> Self:
         """A directed graph's edges become arrows and any other's lines, unless an edge has a `mark`."""
-        return checked(networkx_graphs.builder_of(graph).build(cls), warn)
+        builder = networkx_graphs.builder_of(graph)
+        return cls._built(builder, kind) if kind else checked(builder.build(cls), warn)
+
+    @classmethod
+    def _built(cls, builder: GraphBuilder, kind: str | None) -> Self:
+        if not kind:
+            return builder.build(cls)
+        require_known(kind)
+        builder.state_kind(kind)
+        return checked(builder.build(cls))
 
     def to_networkx(self) -> Any:
         """A DiGraph if all edges are arrows, a Graph if none is, and else a MultiDiGraph. Each edge has its `mark`."""

@@ -82,6 +82,14 @@ class StructureMethods(MixedGraph):
         """The maximal ancestral graph."""
         return self._induced("mag", S, given)
 
+    def pag(self, S: Labels | None = None, given: Labels | None = None) -> Self:
+        """The partial ancestral graph: the marks that all equivalent MAGs share, and circles elsewhere."""
+        return self._induced("pag", S, given)
+
+    def acyclify(self) -> Self:
+        """The ADMG with the same sigma-separations as a cyclic graph."""
+        return self._induced("acyclify")
+
     def admg(self, S: Labels | None = None) -> Self:
         """The latent projection on S."""
         return self._induced("admg", S)
@@ -95,7 +103,7 @@ class StructureMethods(MixedGraph):
         return self._induced("meek")
 
     def extend(self) -> Self:
-        """One DAG that extends a partly directed graph. Raises `GrewriteError` if none exists."""
+        """One DAG that extends a partly directed graph, or one MAG of a PAG. Raises `GrewriteError` if none exists."""
         return members.extend(self)
 
     def do(self, X: Labels) -> Self:

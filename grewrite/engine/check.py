@@ -115,7 +115,8 @@ class _Checker:
     def _transform(self, name: Name) -> Definition:
         if name.text not in self._others:
             public = [other for other in self._names if not other.startswith("_")]
-            raise GrewriteError(f"there is no transform {code(name.text)}", name.span, did_you_mean(name.text, public))
+            advice = did_you_mean(name.text, public) or "a query can be used here only if it is one transform"
+            raise GrewriteError(f"there is no transform {code(name.text)}", name.span, advice)
         return self._others[name.text]
 
     def _application(self, step: tree.Application) -> None:

@@ -31,7 +31,7 @@ def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
                     yield GrewriteWarning(f"{code(atom.subject)} is negated while it still grows", atom.span, advice)
         derived = here | derived
         for kind in step.kinds if isinstance(step, tree.Return | tree.Accepts) else ():
-            if kind.text not in KINDS and (near := did_you_mean(kind.text, KINDS, 0.8)):
+            if kind.text not in KINDS and (near := did_you_mean(kind.text.replace("cpdag", "essential"), KINDS, 0.8)):
                 yield GrewriteWarning("this is not a known kind of graph", kind.span, near)
     for name in (name for name in derived if name not in read):
         advice = "a result holds edges only: use the relation in a rule's body, or derive an edge"

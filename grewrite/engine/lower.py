@@ -19,9 +19,11 @@ from grewrite.engine.program import (
     Keep,
     Mark,
     Member,
+    Presence,
     Program,
     Relation,
     Rule,
+    Selection,
     Stage,
     Step,
     unique,
@@ -58,6 +60,8 @@ class _Scope(NamedTuple):
 class _Lowering:
     def __init__(self, span: Span, given: Sequence[Formula]) -> None:
         self._recorded = [NOTHING, *given]  # conditioning sets that the caller knows of
+        self._takes_in_selected = bool(given)
+        self._conditioned = given[0] if given else NOTHING  # so far, as far as is known
         self.steps: list[Step] = []
         self.alive = EVERYTHING  # the nodes of the working graph
         self._numbers = count(1)
@@ -85,6 +89,8 @@ class _Lowering:
                     self._stage(step, scope)
                 case tree.Application(name, sets):
                     values = [self._set(nodes, scope) for nodes in sets]
+                    if transform.applies[name.text].is_built_in and not transform.is_built_in:
+                        values = self._as_in_a_call(transform.applies[name.text].definition, values, step.span)
                     found = self.transform(transform.applies[name.text], values, query)
                     if found is not None and step is not definition.steps[-1]:
                         raise GrewriteError(f"`{name.text}` returns nodes, so no step can follow it", name.span)
@@ -97,6 +103,25 @@ class _Lowering:
                         return kept
                     self._return(kept, step, scope, self._claim(kept, step, transform, arguments))
         return None
+
+    def _as_in_a_call(self, applied: tree.Definition, arguments: list[Formula], span: Span) -> list[Formula]:
+        """The conditioning set takes in the selected nodes, and the other sets leave it out."""
+        if not applied.given:
+            return arguments
+        *asked, given = arguments
+        if not self._takes_in_selected:
+            self.steps.append(selection := Selection(unique("selected", next(self._numbers))))
+            given = self._combine(
+                given,
+                Formula.__or__,
+                self._combine(stored_set(selection.name), Formula.__and__, self.alive, span),
+                span,
+            )
+        dealt_with = self._combine(self.alive, Formula.__or__, self._conditioned, span)
+        if (gone := self._combine(given, Formula.__and__, ~dealt_with, span)) != NOTHING:
+            self.steps.append(Presence(gone, applied.name.text, span))
+        self._conditioned = self._combine(self._conditioned, Formula.__or__, given, span)
+        return [*(self._combine(nodes, Formula.__and__, ~given, span) for nodes in asked), given]
 
     def _acceptance(self, step: tree.Accepts, transform: Linked, scope: _Scope) -> Acceptance:
         through = step.through.text if step.through else None

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Stage, Step
+from grewrite.engine.program import Admit, Assign, Claim, Keep, Presence, Program, Selection, Stage, Step
 from grewrite.engine.state import State
 from grewrite.engine.walks import shapes
 from grewrite.engine.walks.shapes import Band, Growth, Misfit, Phase, Pick, View
@@ -84,6 +84,10 @@ class _Planner:
                 self._phases.append(_copy(step.value, step.name))
             elif isinstance(step, Stage):
                 self._stage(step)
+            elif isinstance(step, Selection | Presence):
+                self._flush_joins()
+                self._operations.append(step)
+                self._only_sets = False
             elif isinstance(step, Admit):
                 self._flush_view()
                 self._flush_joins()

@@ -6,8 +6,8 @@ No stored set changes after the stage that makes it, and every name is unique.
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grewrite.base.errors import GrewriteError, Span
-from grewrite.engine.formula import Formula
+from grewrite.base.errors import GrewriteError, Span, code, listed
+from grewrite.engine.formula import NOTHING, Formula
 from grewrite.graph.marks import Letters, mirrored
 
 if TYPE_CHECKING:
@@ -147,6 +147,28 @@ class Claim(NamedTuple):
             state.host.claim(self, state)
 
 
+class Selection(NamedTuple):
+    """Stores the nodes that every conditioning set takes in."""
+
+    name: str
+
+    def run(self, state: "State") -> None:
+        state.sets[self.name] = state.host.selected() if state.host else state.mask(NOTHING)
+
+
+class Presence(NamedTuple):
+    """A transform is to condition on nodes, of which these were left out before and must be none."""
+
+    gone: Formula
+    transform: str
+    span: Span
+
+    def run(self, state: "State") -> None:
+        if names := [state.label(node) for node in state.mask(self.gone).nonzero()[0].tolist()]:
+            message = f"{code(self.transform)} cannot condition on {listed(names)}, which an earlier step left out"
+            raise GrewriteError(message, self.span, "keep those nodes until here, or condition on them first")
+
+
 class Keep(NamedTuple):
     """Replace the working graph by its part on `nodes`, or by what the stage's one round derives there."""
 
@@ -155,7 +177,7 @@ class Keep(NamedTuple):
     claim: Claim | None = None
 
 
-Step = Admit | Assign | Stage | Keep
+Step = Admit | Assign | Selection | Presence | Stage | Keep
 
 
 class Program(NamedTuple):

@@ -10,7 +10,7 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
 from grewrite.engine.check import check, signature
 from grewrite.engine.lower import Linked, lower
 from grewrite.engine.planner import Plan, make_plan
-from grewrite.engine.program import EXTEND, Admit, Assign
+from grewrite.engine.program import EXTEND, Admit, Assign, Selection
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse
 
@@ -33,7 +33,7 @@ class Transform:
     @cached_property
     def opening(self) -> list[Admit]:
         """What it accepts, and what the transforms do that it applies before any rule."""
-        leading = takewhile(lambda step: isinstance(step, Admit | Assign), self.program.steps)
+        leading = takewhile(lambda step: isinstance(step, Admit | Assign | Selection), self.program.steps)
         return [step for step in leading if isinstance(step, Admit)]
 
     @cached_property
@@ -109,6 +109,8 @@ def link(
     linked: dict[str, Transform] = {}
 
     def resolve(name: tree.Name, callers: list[str]) -> Transform:
+        if [name.text] == callers[-1:] and name.text in outer and not built_in:  # it wraps the built-in of its name
+            return outer[name.text]
         if name.text in callers:
             circle = " applies ".join(map(code, [*callers[callers.index(name.text) :], name.text]))
             raise GrewriteError(f"`apply` cannot recurse: {circle}", name.span, "a `stage` repeats its rules")

@@ -63,7 +63,8 @@ class Agreement:
             )
         self.transform, self._standard = transform, standard
         self._closed = standard.is_built_in and standard.name in closed_forms.NAMES
-        self.text = f"agrees with {'the closed form of ' if self._closed else ''}{code(standard.name)}"
+        which = "the closed form of " if self._closed else "" if standard.is_built_in else "your own "
+        self.text = f"agrees with {which}{code(standard.name)}"
 
     def _both(self, cases: Cases) -> tuple[Results, Results]:
         name = self._standard.name

@@ -5,7 +5,7 @@ from functools import partial
 
 from grewrite.base.errors import listed
 from grewrite.base.text import printable
-from grewrite.engine.program import stages_of
+from grewrite.engine.program import Mark, stages_of
 from grewrite.engine.proofs import rounds
 from grewrite.engine.proofs.facts import Fact, edge_fact
 from grewrite.engine.proofs.prover import Derivation, proof_of
@@ -107,7 +107,8 @@ def _drops(transform: Transform) -> bool:
 def _obstacle_text(obstacle: rounds.Obstacle, model: MixedGraph) -> str:
     rule = f"{printable(obstacle.rule.name)} ({printable(obstacle.stage.title)})"
     if obstacle.dropped_in_round:
-        return f"{rule} dropped it in round {obstacle.dropped_in_round}"
+        verb = "marked" if any(isinstance(effect, Mark) for effect in obstacle.rule.head) else "dropped"
+        return f"{rule} {verb} it in round {obstacle.dropped_in_round}"
     if not obstacle.condition:
         return f"{rule} derives it, but a later step does not keep it"
     text = condition_text(obstacle.condition, obstacle.binding, model.nodes)

@@ -11,6 +11,7 @@ from grewrite.engine.proofs.prover import proof_of
 from grewrite.engine.walks.probe import APART, request
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.proof import Proof
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import ARROW, DASHED, SPELLING, has_head_far, has_head_near
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
@@ -22,6 +23,8 @@ from grewrite.queries.causal.adjustment import Effect
 from grewrite.queries.library import builtin
 from grewrite.queries.separation import verdicts
 from grewrite.queries.separation.separators import for_separators
+
+_MEMBERS = {"extension": "DAGs", "mags": "MAGs"}
 
 
 def open_path(graph: MixedGraph, walk: tuple[list[int], list[int]], given: Ids) -> tuple[list[Label], list[str]]:
@@ -74,8 +77,8 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
         return Explanation(True, lambda: f"true: {statement}", [reason], independence=statement, blockers=labels)
     readable = reading.for_independence(graph, "why")
     path, reasons = open_path(readable, walk, given)
-    if readable is not graph:
-        reasons.append("the path is in one of the equivalent DAGs; each of the others has such a path too")
+    if members := _MEMBERS.get(kind_named(graph.kind).criterion) if readable is not graph else None:
+        reasons.append(f"the path is in one of the equivalent {members}; each of the others has such a path too")
 
     def prove() -> Proof:
         masks = [mask_of(nodes, len(graph.node_table)) for nodes in (np.concatenate((a, b)), given)]

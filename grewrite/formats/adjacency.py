@@ -26,6 +26,9 @@ class BadEntry(GrewriteError):
 def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
     if coding not in CODINGS:
         raise GrewriteError(f"there is no coding called {code(coding)}", help=f"the codings are {listed(CODINGS)}")
+    if set(graph.edge_table.letters) - CODINGS[coding].keys():
+        advice = "JSON, .dag, dagitty, DOT and CSV edge lists have them"
+        raise GrewriteError(f"the {coding} coding has no circle marks", help=advice)
     size = len(graph.node_table)
     limits.MEMORY.check(4 * size * size, f"a matrix of {size:,} nodes would take")
     values = np.zeros((size, size), np.uint8)
@@ -33,7 +36,9 @@ def adjacency_matrix(graph: MixedGraph, coding: str = "ggm") -> Matrix:
         values[first, second] += CODINGS[coding][letter]
         if is_symmetric(letter):
             values[second, first] += CODINGS[coding][letter]
-    if not _decoded(values, graph.nodes).build_edges().same_as(graph.edge_table):
+    read_back = _decoded(values, graph.nodes)
+    read_back.kind = graph.details.kind
+    if not read_back.build_edges().same_as(graph.edge_table):
         raise GrewriteError(f"the {coding} coding cannot tell apart the edges that join one pair of this graph")
     return Matrix(graph.nodes, graph.nodes, values, f"adjacency matrix ({coding} coding; rows are causes)")
 
@@ -71,11 +76,12 @@ def _decoded(values: NDArray[Any], labels: Sequence[Label]) -> GraphBuilder:
     dashed, line, arrow = _parts(entry, unit)
     dashed_back, line_back, arrow_back = _parts(opposite, unit)
     unmatched = (dashed != dashed_back) | (line != line_back)
-    refuse(unmatched, "but the opposite entry does not match", f"{numbers}; circle marks cannot be represented")
+    refuse(unmatched, "but the opposite entry does not match", f"{numbers}; these codings have no circle marks")
     builder = GraphBuilder()
     builder.nodes(labels)
-    for mark, chosen in (("->", arrow & ~arrow_back), ("<->", dashed), ("--", line | arrow & arrow_back)):
+    for mark, chosen in (("->", arrow & ~arrow_back), ("<->", dashed), ("--", line)):
         builder.edges(mark, rows[chosen], columns[chosen])
+    builder.mutual.append((rows[arrow & arrow_back], columns[arrow & arrow_back]))
     return builder
 
 

@@ -7,6 +7,7 @@ from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.graph.marks import ARROW
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import names_text
+from grewrite.syntax.circles import NODE_FOLLOWS
 
 
 def _in_formula(name: str) -> str:
@@ -18,7 +19,10 @@ def _numbered(a: str, letter: int, b: str, value: float) -> str:
 
 
 def write(graph: MixedGraph) -> Iterator[str]:
-    details, names = graph.details, list(map(spelled, graph.nodes))
+    details, names = (
+        graph.details,
+        [quoted(str(label)) if label in NODE_FOLLOWS else spelled(label) for label in graph.nodes],
+    )
     if graph.given:
         yield f"# given {names_text(graph.given)}\n"
     yield "".join(f"{_in_formula(name)} ~ 1\n" for name in names)  # keeps their order, and those without edges

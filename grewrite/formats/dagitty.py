@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import quoted
 from grewrite.formats.declarations import declare, notes_on
-from grewrite.formats.listing import edge_lines, roles_by_node, spelled_in
+from grewrite.formats.listing import edge_lines, roles_by_node
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.marks import SPELLING
+from grewrite.graph.marks import CIRCLE, SPELLING
 from grewrite.graph.mixed import MixedGraph, stated_kind
 from grewrite.syntax.dagitty import closing_brace, parse_dagitty
 
@@ -18,7 +18,7 @@ _HEADER = (
     r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=] ['"]))[ \t]*+"""
     r"""(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
 )
-_KINDS = {"mag": "mag", "pdag": "pdag"}
+_KINDS = {"mag": "mag", "pdag": "pdag", "pag": "pag"}
 
 
 def graphs_in(source: Source) -> Iterator[tuple[re.Match[str], Span]]:
@@ -34,10 +34,6 @@ def graphs_in(source: Source) -> Iterator[tuple[re.Match[str], Span]]:
 def read(source: Source) -> list[Loaded]:
     models = []
     for header, braces in graphs_in(source):
-        if header[1].lower() == "pag":
-            raise GrewriteError(
-                "a PAG has circle marks, and grewrite does not represent those", source.span(header.start(1))
-            )
         builder = GraphBuilder()
         builder.kind = _KINDS.get(header[1].lower())
         declare(builder, declaration := parse_dagitty(braces))
@@ -68,7 +64,7 @@ def write(graph: MixedGraph) -> Iterator[str]:
     yield from edge_lines(
         graph,
         names,
-        spelled_in("{} ~ {}\n"),
+        lambda letter: f"{{}} {SPELLING[letter].replace(CIRCLE, '@')} {{}}\n",
         lambda a, letter, b, value: f'{a} {SPELLING[letter]} {b} [beta="{value!r}"]\n',
     )
     yield "}\n"

@@ -14,6 +14,7 @@ from grewrite.base.text import unquoted
 from grewrite.formats.style import POINTS
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.marks import CIRCLE, ENDS, HEAD, SPELLING, TAIL
 from grewrite.graph.mixed import ROLES
 from grewrite.syntax import plain
 
@@ -24,7 +25,7 @@ _PLAIN_RUN = (
     rf"{_QUOTED}|//.*|/\*(?:[^*]|\*(?!/))*+|\[(?:{_QUOTED}|[^\]])*+|<[^\n]*+"
     rf'|(?<=[;{{}}\]])(?P<run>(?:\n[ \t]*+{_END}(?: *+-[->] *+{_END})?+(?: *+;|(?= *+\n\s*+[\w"}}])))++)'
 )
-_MARKS = {(False, True): "->", (True, False): "<-", (True, True): "<->", (False, False): "--"}
+_MARKS = {"none": TAIL, "odot": CIRCLE}  # any other shape is an arrowhead
 Attributes = Mapping[str, str]
 
 
@@ -140,9 +141,6 @@ class _Reader:
             attributes.get(end, "normal") if attributes["dir"] in (direction, "both") else "none"
             for end, direction in (("arrowtail", "back"), ("arrowhead", "forward"))
         ]
-        if "odot" in shapes:
-            raise GrewriteError(
-                f"{code(tail)} and {code(head)} are joined with a circle mark, which grewrite does not represent"
-            )
         coefficient = _numbers(attributes["beta"], "coefficient")[0] if "beta" in attributes else None
-        self._builder.edge(tail, _MARKS[shapes[0] != "none", shapes[1] != "none"], head, coefficient)
+        near, far = (_MARKS.get(shape, HEAD) for shape in shapes)
+        self._builder.edge(tail, SPELLING[ENDS.index((near, far))], head, coefficient)

@@ -7,10 +7,17 @@ from grewrite.base.errors import missing_extra
 from grewrite.base.text import printable, quoted
 from grewrite.formats.listing import roles_by_node
 from grewrite.formats.style import INDUCED_COLOUR, POINTS, Positions, blocks_of, marked_edges, spread_positions
-from grewrite.graph.marks import ARROW
+from grewrite.graph.marks import is_symmetric
 from grewrite.graph.mixed import MixedGraph, stated_kind
 
-_EDGE_STYLES = {"->": {}, "<->": {"dir": "both", "style": "dashed"}, "--": {"dir": "none"}}
+_EDGE_STYLES = {
+    "->": {},
+    "<->": {"dir": "both", "style": "dashed"},
+    "--": {"dir": "none"},
+    "o->": {"dir": "both", "arrowtail": "odot"},
+    "o-o": {"dir": "both", "arrowtail": "odot", "arrowhead": "odot"},
+    "o--": {"dir": "back", "arrowtail": "odot"},
+}
 _ROLE_STYLES = {
     "latent": {"style": "dashed", "color": "#777777", "fontcolor": "#777777"},
     "selected": {"shape": "box", "style": "filled", "fillcolor": "#dddddd"},
@@ -84,7 +91,7 @@ def _picture(graph: MixedGraph, format: str) -> bytes:
     large = len(graph.nodes) + graph.edge_count > 600  # ranking and routing would take minutes
     if large:
         drawing.graph_attr.update(splines="line", overlap="scale", mode="sgd", outputorder="edgesfirst")
-    layered = graph.edge_table.has(ARROW) or blocks_of(graph)
+    layered = not all(map(is_symmetric, graph.edge_table.letters)) or blocks_of(graph)
     program = "nop" if placed else "neato" if large else "dot" if layered else "circo"
     return bytes(drawing.draw(format=format, prog=program))
 

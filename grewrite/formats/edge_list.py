@@ -11,7 +11,7 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, code
 from grewrite.formats.delimited import Sheet
 from grewrite.formats.listing import edge_lines, isolated
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.marks import ARROW, DASHED, LINE
+from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING, WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import factorised
 
@@ -21,16 +21,14 @@ _TITLES = {
     "type": "type edgetype edge kind mark arrow interaction e",
     "coefficient": "coefficient coef beta weight estimate",
 }
-_WORDS = {
-    ARROW: "directed",
-    DASHED: "bidirected",
-    LINE: "undirected",
-}  # a cell that began with a dash would be a formula
+# A cell that began with a dash would be a formula.
+_WORDS = dict(enumerate(SPELLING)) | {ARROW: "directed", DASHED: "bidirected", LINE: "undirected"}
 _MARKS = {
     **dict.fromkeys(("", "->", "-->", "directed", "arrow"), "->"),
     **dict.fromkeys(("<-", "<--"), "<-"),
     **dict.fromkeys(("<->", "bidirected", "dashed"), "<->"),
     **dict.fromkeys(("--", "---", "undirected", "line"), "--"),
+    **{SPELLING[letter].replace("o", circle): SPELLING[letter] for letter in WITH_A_CIRCLE for circle in "o@"},
 }
 
 
@@ -75,7 +73,7 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
         raise _not_a_type(name_in(column["type"][row])).at(sheet.place_of(first_row + row))
     labels = list(builder.index) if "coefficient" in column else []
     for row, cell in enumerate(column.get("coefficient", ())):
-        if plain[row] and marks[which[row]] != "--" and cell.strip() not in ("", "NA"):
+        if plain[row] and marks[which[row]] in ("->", "<-", "<->") and cell.strip() not in ("", "NA"):
             plain[row], value = False, sheet.required_number(cell, first_row + row)
             try:
                 builder.edge(labels[pairs[row, 0]], marks[which[row]], labels[pairs[row, 1]], value)
@@ -100,9 +98,7 @@ def doubts(sheet: Sheet, builder: GraphBuilder) -> Iterator[GrewriteWarning]:
 
 
 def _not_a_type(text: str) -> GrewriteError:
-    if re.fullmatch(r"[o@]-.|.-[o@]", text):
-        return GrewriteError(f"`{text}` has a circle mark, and grewrite does not represent those")
-    advice = "use `directed`, `bidirected` or `undirected`; or rename the column, if it means something else"
+    advice = "use `directed`, `bidirected`, `undirected` or an edge such as `o->`; or rename the column"
     return GrewriteError(f"{code(text)} is not a type of edge", help=advice)
 
 

@@ -5,10 +5,19 @@ from collections.abc import Iterator
 
 from grewrite.base.text import latex_text, printable
 from grewrite.formats.style import INDUCED_COLOUR, blocks_of, layered_positions, marked_edges, spread_positions
+from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph
 
-_MERMAID_EDGES = {"->": "-->", "<->": "<-.->", "--": "---"}
-_TIKZ_EDGES = {"->": "->", "<->": "<->, dashed", "--": "-"}
+# Mermaid cannot put different marks on two ends, nor a lone one on the first: `o->` is labelled, and `o--` turned.
+_MERMAID_EDGES = {"->": "-->", "<->": "<-.->", "--": "---", "o->": '-->|"○→"|', "o-o": "o--o", "o--": "--o"}
+_TIKZ_EDGES = {
+    "->": "->",
+    "<->": "<->, dashed",
+    "--": "-",
+    "o->": "{Circle[open]}->",
+    "o-o": "{Circle[open]}-{Circle[open]}",
+    "o--": "{Circle[open]}-",
+}
 
 
 def _mermaid_text(name: object) -> str:
@@ -27,7 +36,8 @@ def write_mermaid(graph: MixedGraph) -> Iterator[str]:
         yield (f'  subgraph block{number} [" "]\n' + "".join(f"    n{index[label]}\n" for label in block) + "  end\n")
     induced = []
     for number, ((a, mark, b), is_induced) in enumerate(marked_edges(graph)):
-        yield f"  n{index[a]} {_MERMAID_EDGES[mark]} n{index[b]}\n"
+        start, end = (b, a) if mark == "o--" else (a, b)
+        yield f"  n{index[start]} {_MERMAID_EDGES[mark]} n{index[end]}\n"
         if is_induced:
             induced.append(str(number))
     if induced:
@@ -41,7 +51,8 @@ def write_tikz(graph: MixedGraph) -> Iterator[str]:
     blocks = blocks_of(graph)
     stored = None if blocks else spread_positions(graph)
     positions = stored or layered_positions(graph)
-    yield "% Needs \\usepackage{tikz}.\n"
+    library = " and \\usetikzlibrary{arrows.meta}" if WITH_A_CIRCLE.intersection(graph.edge_table.letters) else ""
+    yield f"% Needs \\usepackage{{tikz}}{library}.\n"
     yield "\\begin{tikzpicture}[x=0.8in, y=-0.8in, >=stealth,\n"
     yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt}]\n"
     for label, node in index.items():

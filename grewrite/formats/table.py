@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.kinds import kind_named
+from grewrite.graph.kinds import kind_by_edges, kind_named
 from grewrite.graph.mixed import MixedGraph, stated_kind
 
 
@@ -80,7 +80,7 @@ def losses(value: object, format: str) -> list[GrewriteWarning]:
         return []
     lost = [f"which nodes are {role}" for role in ("latent", "selected") if role in value.roles]
     kind = kind_named(value.kind)
-    if kind.criterion != "m":
+    if kind.criterion != "m" and kind_by_edges(value.edge_table) != value.kind:
         lost.append(f"that this is of kind `{stated_kind(value)}`")
     advice = "JSON, .dag, dagitty and DOT files keep that"
     return [GrewriteWarning(f"a table does not record {', or '.join(lost)}", help=advice)] if lost else []

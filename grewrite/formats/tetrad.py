@@ -6,7 +6,7 @@ from grewrite.base.errors import GrewriteError, Source, code, did_you_mean
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 
-_MARKS = {"-->": "->", "<--": "<-", "<->": "<->", "---": "--"}
+_MARKS = {"-->": "->", "<--": "<-", "---": "--"}  # the others are spelled as in scripts
 
 
 def read(source: Source) -> list[Loaded]:
@@ -47,10 +47,8 @@ def _edge(builder: GraphBuilder, text: str) -> None:
     if len(parts) < 3:
         raise GrewriteError("expected an edge such as `1. X --> Y`")
     tail, mark, rest = map(str.strip, parts)
-    if mark not in _MARKS:
-        raise GrewriteError(f"`{mark}` has a circle mark, and grewrite does not represent those")
     head = rest if rest in builder.index else rest.split()[0]  # properties and frequencies may follow
     for name in (tail, head):
         if name not in builder.index:
             raise GrewriteError(f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index))
-    builder.edge(tail, _MARKS[mark], head)
+    builder.edge(tail, _MARKS.get(mark, mark), head)

@@ -15,13 +15,20 @@ from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.text import clipped, spelled
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
-from grewrite.graph.marks import ARROW, DASHED, LETTER, MIRROR, SPELLING, STORED, as_stored, letter_of
+from grewrite.graph.marks import ARROW, DASHED, LETTER, MIRROR, SPELLING, STORED, WITH_A_CIRCLE, as_stored, letter_of
 from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph, stated_kind
 from grewrite.graph.nodes import Label, Nodes, factorised
 from grewrite.graph.order import directed_cycle
 from grewrite.graph.pairs import Ids, as_ids
 
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
+
+
+_CYCLE_ADVICE = (
+    "remove or reverse one of them; or if feedback is meant, say `kind cyclic` before the model or its `load`, "
+    '`use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
+)
+_LOOP_ADVICE = "no graph has an edge from a node to itself: leave it out, or give the variable one node for each time"
 
 
 class CycleError(GrewriteError):
@@ -39,7 +46,7 @@ def cycle_error(cycle: Sequence[Label]) -> CycleError:
     shown = names if len(names) < 22 else [*names[:10], f"({len(names) - 20:,} more)", *names[-10:]]
     error = CycleError(
         f"the arrows form a directed cycle: {' -> '.join(shown)}",
-        help="remove or reverse one of them, or give each variable one node for each time",
+        help=_LOOP_ADVICE if len(cycle) == 1 else _CYCLE_ADVICE,
     )
     error.arrows = list(pairwise((*cycle, cycle[0])))
     return error
@@ -64,6 +71,7 @@ class GraphBuilder:
         self.coefficients: dict[Edge, float] = {}  # a zero says that there is no such edge
         self.variances: dict[Label, float] = {}
         self.concentrations: dict[Edge, float] = {}
+        self.mutual: list[tuple[Ids, Ids]] = []  # a matrix's opposite arrows: a line, unless the graph is cyclic
         self._ends: dict[int, tuple[array[int], array[int]]] = defaultdict(_no_ends)
 
     @classmethod
@@ -188,6 +196,8 @@ class GraphBuilder:
 
     def build_edges(self) -> Edges:
         """Unchecked."""
+        while self.mutual:
+            self.edges("->" if self.kind == "cyclic" else "--", *self.mutual.pop())
         pairs = {
             letter: distinct_pairs(letter, np.array(firsts, np.int32), np.array(seconds, np.int32))
             for letter, (firsts, seconds) in self._ends.items()
@@ -196,6 +206,8 @@ class GraphBuilder:
 
     def _checked_edges(self, nodes: Nodes) -> Edges:
         edges = self.build_edges()
+        if not self.kind and WITH_A_CIRCLE.intersection(edges.letters):
+            self.kind = "pag"
         for letter in edges.letters:
             first, second = edges.of(letter).coordinates()
             if len(loops := first[first == second]):

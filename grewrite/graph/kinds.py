@@ -10,8 +10,10 @@ from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING, STORED
 #   m          by m-separation, if the graph is acyclic and no arrowhead meets a line
 #   walks      by m-separation along walks, whatever the graph's shape
 #   extension  in any member of the class that the graph stands for
+#   mags       the same, for a class of maximal ancestral graphs
+#   sigma      by m-separation in its acyclification
 #   lwf, amp   by that chain graph's own criterion
-Criterion = Literal["m", "walks", "extension", "lwf", "amp", "none"]
+Criterion = Literal["m", "walks", "extension", "mags", "sigma", "lwf", "amp", "none"]
 
 # What a graph must be like, beyond its marks and cycles. The tests are in queries/offences.py.
 Shape = Literal["lines apart", "ancestral", "maximal", "chain", "essential"]
@@ -118,6 +120,11 @@ KINDS = {
         by_separator=True,
     ),
     "pdag": Kind("partly directed graph", (ARROW, LINE), "extension", causal=True),
+    # Discovery programs give graphs with circles that are no true PAG, so the queries test that, not the loader.
+    "pag": Kind(
+        "partial ancestral graph", tuple(STORED), "mags", cycles=True, missing=_ALWAYS_SEPARABLE, by_separator=True
+    ),
+    "cyclic": Kind("cyclic graph", (ARROW, DASHED), "sigma", cycles=True),
     "lwf": Kind(
         "LWF chain graph",
         (ARROW, LINE),
@@ -157,7 +164,7 @@ def kind_named(name: str) -> Kind:
 
 
 def kind_by_edges(edges: Edges) -> str:
-    return next(name for name in UNSTATED if not misfit_letter(name, edges))
+    return next((name for name in UNSTATED if not misfit_letter(name, edges)), "pag")
 
 
 def misfit_letter(kind: str, edges: Edges) -> str | None:

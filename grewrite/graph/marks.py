@@ -10,10 +10,10 @@ from grewrite.base.errors import GrewriteError, code, listed
 
 Letters = frozenset[int]
 
-TAIL, HEAD = MARKS = "-", ">"
+TAIL, HEAD, CIRCLE = MARKS = "-", ">", "o"
 ANY = "*"  # in a pattern
 
-_STORED_ENDS = [(TAIL, HEAD), (HEAD, HEAD), (TAIL, TAIL)]
+_STORED_ENDS = [(TAIL, HEAD), (HEAD, HEAD), (TAIL, TAIL), (CIRCLE, HEAD), (CIRCLE, CIRCLE), (CIRCLE, TAIL)]
 _SHORT_SPELLINGS = {"-->": "->", "<--": "<-", "---": "--"}
 
 
@@ -30,7 +30,8 @@ MIRROR = tuple(ENDS.index((far, near)) for near, far in ENDS)
 LETTERS = range(len(ENDS))
 STORED = range(len(_STORED_ENDS))
 LETTER = {spelling: letter for letter, spelling in enumerate(SPELLING)}
-ARROW, BACK, DASHED, LINE = (LETTER[spelling] for spelling in ("->", "<-", "<->", "--"))
+ARROW, BACK, DASHED, LINE, CIRCLES = (LETTER[spelling] for spelling in ("->", "<-", "<->", "--", "o-o"))
+WITH_A_CIRCLE = frozenset(letter for letter in LETTERS if CIRCLE in ENDS[letter])
 
 
 def _matching(near: str, far: str) -> Letters:

@@ -1,20 +1,21 @@
 """What keeps a graph from being of a kind. Each test gives the offence in words, or None."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from grewrite.base.errors import code
 from grewrite.base.text import spelled
-from grewrite.engine.run import run
+from grewrite.engine.run import initial_state, run
 from grewrite.graph.builder import edge_text
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
-from grewrite.graph.marks import ARROW, DASHED, LINE
+from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import components, directed_cycle
-from grewrite.graph.pairs import Ids
+from grewrite.graph.pairs import Ids, mask_of
 from grewrite.queries.ancestry import first_pair
 from grewrite.queries.equivalence.extension import NoExtension, extension
 from grewrite.queries.library import builtin
@@ -31,6 +32,28 @@ def _rules_on(edges: Edges, graph: MixedGraph, name: str) -> MixedGraph:
     definition = transform.definition
     sets = [everything] * len(definition.parameters) + [~everything] * len(definition.given)
     return MixedGraph(graph.node_table, run(transform, edges, sets)[1])
+
+
+def walk_text(graph: MixedGraph, nodes: Sequence[int], letters: Sequence[int]) -> str:
+    steps = (
+        f" {SPELLING[letter]} {spelled(graph.nodes[node])}" for letter, node in zip(letters, nodes[1:], strict=True)
+    )
+    return spelled(graph.nodes[nodes[0]]) + "".join(steps)
+
+
+def offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent") -> str | None:
+    """The transform returns an edge from an outer node to the middle one, and its proof has the rest."""
+    transform = builtin(name)
+    for letter, firsts, seconds in run(transform, graph.edge_table, [])[1].chunks():
+        from grewrite.engine.proofs.facts import edge_fact  # not needed at start-up
+        from grewrite.engine.proofs.prover import proof_of
+
+        start, middle = int(firsts[0]), int(seconds[0])
+        around = mask_of(np.append(graph.edge_table.adjacency.around(middle), middle), len(graph.nodes))
+        nearby = graph.edge_table.restricted(around, renumber=False)
+        proof = proof_of(transform, partial(initial_state, transform, nearby, []), edge_fact(start, letter, middle))
+        return f"{walk_text(graph, *proof.trail(start))} {complaint}"
+    return None
 
 
 def cycle(graph: MixedGraph) -> str | None:

@@ -45,7 +45,7 @@ def _is_read_by_its_edges(graph: MixedGraph) -> bool:
 
 
 def _can_be_assumed(kind: str) -> bool:
-    return kind in KINDS and KINDS[kind].criterion not in ("walks", "none")
+    return kind in KINDS and KINDS[kind].criterion not in ("walks", "mags", "none")
 
 
 def _known(graph: MixedGraph) -> Kind:
@@ -85,6 +85,10 @@ def _not_accepted(graph: MixedGraph, options: list[Acceptance], offences: list[O
         return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}, and {offences[0].text}")
     if criterion == "extension" and takes_a_dag:
         return refusal(graph, query, "its DAGs give different answers; `extend` picks one of them")
+    if criterion == "mags" and takes_a_dag:
+        return refusal(graph, query, "its MAGs give different answers; `extend` picks one of them")
+    if criterion == "sigma":
+        return refusal(graph, query, "a cyclic model answers questions about independence only")
     if criterion in ("lwf", "amp"):
         return refusal(graph, query, "`dsep` reads chain graphs; ask other queries of the model itself")
     return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}" if has_reading(graph) else _ASK_THE_MODEL)
@@ -95,9 +99,18 @@ def _converter(option: Acceptance) -> Transform:
     return Transform(option.converter)
 
 
+def member_of(graph: AnyGraph) -> AnyGraph:
+    """One of the graphs that it stands for."""
+    if kind_named(graph.kind).criterion != "mags":
+        return extension(graph)
+    from grewrite.queries.equivalence.pags import member_of_pag  # not needed at start-up
+
+    return member_of_pag(graph)
+
+
 def _converted(graph: AnyGraph, option: Acceptance) -> AnyGraph:
     if option.through == EXTEND:
-        return extension(graph)
+        return member_of(graph)
     if option not in graph.memo:
         transform = _converter(option)
         edges = run(transform, graph.edge_table, [])[1]
@@ -114,6 +127,8 @@ def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Accept
     options = [option for option in step.options if not option.condition or applies(option)]
     if options and all(option.causal for option in options) and not is_causal(graph):
         advice = "its edges do not stand for causes; ask it of a DAG or an ADMG"
+        if kind_named(graph.kind).criterion == "sigma":
+            advice = "a cyclic model answers questions about independence only"
         if graph.details.source:
             advice += f", or vouch that they do with `use NAME as {graph.kind}`"
         raise refusal(graph, query, advice)

@@ -30,9 +30,16 @@ class Query(NamedTuple):
     is_one_run: bool = False  # of the first of those, on its sets united, which `trace` can then show
     why: str | None = None  # explains its verdict
     is_free: bool = False  # `--check` runs it, as the way to check it
+    reads_independence: bool = False  # and so takes any graph that `cov` takes
     takes_sweeps: bool = False  # `swt` and `swp` may follow it
     aliases: tuple[str, ...] = ()
     transform: Transform | None = None  # if it is just that
+
+    def converter_for(self, kind: str) -> str | None:
+        """The transform that a graph of this kind goes through first, if any."""
+        transform = self.transform or (builtin("cov") if self.reads_independence else None)
+        options = [option for step in transform.opening for option in step.options] if transform else []
+        return next((option.through for option in options if option.converter and kind in option.kinds), None)
 
     def transforms(self, variant: str = "") -> list[Transform]:
         return [self.transform] if self.transform else list(map(builtin, self.variants.get(variant, self.rules)))
@@ -62,6 +69,7 @@ _LEADING = [
         rules=("cov",),
         is_one_run=True,
         why="explaining.why_dsep",
+        reads_independence=True,
     ),
 ]
 _OTHERS = [
@@ -73,6 +81,7 @@ _OTHERS = [
         counts=None,
         bar=True,
         rules=("_regressors",),
+        reads_independence=True,
     ),
     Query(
         "chain",
@@ -82,8 +91,9 @@ _OTHERS = [
         counts=None,
         bar=True,
         variants={kind: _behind_chain(kind) for kind in CHAINS},
+        reads_independence=True,
     ),
-    Query("extend", "extend", "One DAG that extends a partly directed graph.", "graphs.extend"),
+    Query("extend", "extend", "One DAG that extends a partly directed graph, or one MAG of a PAG.", "graphs.extend"),
     Query(
         "classify",
         "classify",
@@ -118,6 +128,7 @@ _OTHERS = [
         variants={"basis": ("_pa",), "local": ("_pa", "_unrelated")},
         rules=("_separator",),
         aliases=("independencies",),
+        reads_independence=True,
     ),
     Query(
         "separators",
@@ -128,6 +139,7 @@ _OTHERS = [
         bar=True,
         options=("limit",),
         rules=("_separator",),
+        reads_independence=True,
     ),
     Query(
         "adjust",

@@ -8,9 +8,10 @@ from grewrite.engine.program import Acceptance, Admit, Claim
 from grewrite.engine.state import State
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_named, misfit_letter
+from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Label
-from grewrite.graph.pairs import Ids, Mask, ids_of
+from grewrite.graph.pairs import Ids, Mask, ids_of, mask_of
 from grewrite.queries import reading
 from grewrite.queries.stating import claimed
 
@@ -37,7 +38,10 @@ def _after_steps(before: MixedGraph, now: MixedGraph, kept: Ids | None) -> Mixed
         if old.same_as(edges.renumbered(kept, old.size) if kept is not None and is_renumbered else edges):
             blocks = () if is_renumbered else before.details.blocks
             return now.with_details(kind=before.details.kind, source=before.details.source, blocks=blocks)
-    return _with_source(now.with_details(kind="derived"), before)
+    if WITH_A_CIRCLE.intersection(edges.letters):
+        return now.with_details(kind="pag")
+    is_still_cyclic = before.kind == "cyclic" and not misfit_letter("cyclic", edges)
+    return _with_source(now.with_details(kind="cyclic" if is_still_cyclic else "derived"), before)
 
 
 def _after_claim(before: MixedGraph, now: MixedGraph, claim: Claim) -> MixedGraph:
@@ -60,6 +64,9 @@ class Working:
     @property
     def labels(self) -> Sequence[Label]:
         return self._nodes.labels
+
+    def selected(self) -> Mask:
+        return mask_of(self._nodes.ids(self._model.details.selected), len(self._nodes))
 
     def _bare(self, edges: Edges, kept: Ids | None) -> MixedGraph:
         if kept is None or len(kept) == len(self._nodes):

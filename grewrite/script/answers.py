@@ -12,6 +12,7 @@ class Answer(NamedTuple):
     caption: str = ""  # for a person: the sentence for a verdict, or what a set is
     extra: dict[str, Any] | None = None  # further keys for JSON
     text: Sequence[str] | None = None  # in place of the value's own
+    note: str = ""  # a last line, for a person
     statement: str = ""
     failure: GrewriteError | None = None  # of an `assert` or a `verify`
     is_check: bool = False

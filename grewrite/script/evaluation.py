@@ -31,9 +31,19 @@ def answer_to(call: tree.Call, context: Context) -> Answer:
     if context.only_checks and not request.query.is_free:
         raise Unknowable
     answer = request.answer()._replace(explain=request.explanation)
+    if through := _conversion(request):
+        note = "by sigma-separation, read in the acyclification" if through == "acyclify" else f"read through {through}"
+        answer = answer._replace(note=note, extra={**(answer.extra or {}), "through": through})
     if isinstance(answer.value, MixedGraph):
         context.workspace.last = answer.value
     return answer
+
+
+def _conversion(request: Request) -> str | None:
+    """What a cyclic model went through, which the answer must say."""
+    query = (request.subject or request).query
+    is_on_the_model = not request.query.is_free and (query.transform or query.reads_independence)
+    return query.converter_for("cyclic") if is_on_the_model and request.graph.kind == "cyclic" else None
 
 
 def asserted(assertion: tree.Assertion, context: Context) -> Answer:

@@ -27,19 +27,25 @@ class File:
 
 
 def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
-    """Each is named by its header or after the file. The first fills the current model, if that is empty."""
+    """Each is named by its header or after the file. The first fills the current model, if that is empty.
+
+    If all that it has is a `kind`, they get that kind.
+    """
     source = file.source
     stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(source.name))[0])
+    kind = workspace.models[workspace.current].lone_kind
     doubts: list[GrewriteWarning] = []
     try:
         found = formats.read(source, file.format)
+        for loaded in found if kind else ():
+            loaded.builder.state_kind(kind)
         graphs = [checked(loaded.builder.build(workspace.graph_type), doubts.append) for loaded in found]
     except GrewriteError as error:
         if not error.span and source.name not in error.message:
             error.message = f"in `{source.name}`, {error.message}"
         raise
     yield from doubts
-    was_empty, names = workspace.models[workspace.current] is EMPTY, []
+    was_empty, names = workspace.models[workspace.current] is EMPTY or kind, []
     for number, (loaded, graph) in enumerate(zip(found, graphs, strict=True), 1):
         yield from loaded.notes
         name = loaded.name or (stem if len(found) == 1 else f"{stem}_{number}")

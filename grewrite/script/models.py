@@ -33,6 +33,12 @@ class Model:
     def is_empty(self) -> bool:
         return self._part is None
 
+    @property
+    def lone_kind(self) -> str:
+        """The kind that it states, if it has nothing else."""
+        part = self._part
+        return (part.kind or "") if isinstance(part, Declaration) and not part.nodes and not self._before else ""
+
     def _parts(self) -> list[Part]:
         parts, model = [], self
         while model._part is not None:

@@ -66,10 +66,12 @@ def _lines(answer: Answer) -> Iterable[str]:
 def text(answer: Answer) -> Iterator[str]:
     if isinstance(answer.value, MixedGraph):
         yield from graph_text(answer.value)
-        return
-    lines = iter(_lines(answer))
-    while batch := list(islice(lines, 1000)):
-        yield "\n".join(batch) + "\n"
+    else:
+        lines = iter(_lines(answer))
+        while batch := list(islice(lines, 1000)):
+            yield "\n".join(batch) + "\n"
+    if answer.note:
+        yield f"({printable(answer.note)})\n"
 
 
 def terminal_text(answer: Answer) -> Iterator[str]:
@@ -82,6 +84,8 @@ def terminal_text(answer: Answer) -> Iterator[str]:
     yield from (clipped(line, _TERMINAL_LINE_LENGTH) + "\n" for line in shown)
     if next(lines, None) is not None or any(len(line) > _TERMINAL_LINE_LENGTH for line in shown):
         yield f"... {_SHORTENED}\n"
+    if answer.note:
+        yield f"({printable(answer.note)})\n"
 
 
 def json_line(answer: Answer) -> Iterator[str]:

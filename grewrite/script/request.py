@@ -40,6 +40,8 @@ class Request:
         if is_lone and workspace.is_result(name.text) and not workspace.query(name.text):
             call = tree.Call(name._replace(text="show"), call.span, [name])
             found = registry.find("show", {})
+        elif name.text == "dsep" and name.span == call.span and call.arguments:  # written with `_||_`
+            found = registry.find("dsep", {})
         else:
             found = (registry.SWEEPS.get(name.text) if sweeps else None) or workspace.query(name.text)
         if not found:

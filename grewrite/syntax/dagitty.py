@@ -8,6 +8,7 @@ from itertools import product
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import unquoted
+from grewrite.graph.marks import CIRCLE
 from grewrite.syntax import mistakes, plain
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.tree import Declaration, NamedEdge
@@ -106,9 +107,7 @@ class _Builder:
         return self._nodes[-1:]
 
     def edge(self, span: Span, token: Token) -> str:
-        if "@" in token.text:
-            raise GrewriteError(f"`{token.text}` has a circle mark, and grewrite does not represent those", span)
-        return token.text
+        return token.text.replace("@", CIRCLE)
 
     def attribute(self, span: Span, key: Token, value: Token | None = None) -> Attribute:
         return _text(key).lower(), _text(value) if value else "", span

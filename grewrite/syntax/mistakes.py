@@ -9,6 +9,7 @@ from grewrite.syntax.machine import END_OF_INPUT, Token
 from grewrite.syntax.tables import tables
 
 _OPERATOR_STARTS = tuple("~=<>-+*&|,:!⊥⫫")
+_CIRCLE_EDGE = re.compile(r"o-[>o*-]|[<*-]-o")
 WORDS = ("NAME", "NUMBER", "QUOTED")
 _DESCRIPTIONS = {
     "NAME": "a name",
@@ -26,6 +27,7 @@ _STRAYS = {
     "[]": "sets go in braces, as in `{X, Y}`",
     "!": "negation is written `not`, and inequality `!=`",
     "<": "nodes have no order; for inequality, write `!=`",
+    "@": "outside `pag { ... }`, a circle is typed `o`, as in `a o-> b`",
     "?": "`help` lists the queries",
     "^": "write each parent out, as in `Y ~ A + B`",
 }
@@ -115,6 +117,8 @@ def _advice(
     in_model = first.type in ("_FORMULA", "_ARROWS", "DAG")
     if brackets and "\n" in source.text[brackets[-1].start : token.start] and brackets[-1].type != "_BLOCK":
         return f"the `{brackets[-1].text}` on line {source.span(brackets[-1].start).line} is still open"
+    if _CIRCLE_EDGE.match(source.text, token.start) or _CIRCLE_EDGE.match(source.text, max(last.start - 2, 0)):
+        return "an edge with a circle stands between two names on one line, with a space beside its `o`: `a o-> b`"
     if list(expected) == ["COLON"]:
         return "every rule starts with its name, as in `chain: i -> k -> j => i -> j`"
     for pattern, advice in _HABITS.items():

@@ -64,7 +64,7 @@ class _Builder:
         return Name(token.text, Span(self._source, token.start, token.end))
 
     start = group = rules = parameters = _listed
-    formula_operator = sign = times = edge = role_word = set_operator = stage_word = _text
+    formula_operator = sign = times = edge = role_word = set_operator = stage_word = dagitty_word = _text
     option_word = modifier = edge_pattern = _word
 
     def name(self, span: Span, token: Token) -> Name:
@@ -118,10 +118,11 @@ class _Builder:
             edges += product(before, [mark], after)
         return Declaration(span, [name for group in groups for name in group], edges)
 
-    def dagitty(self, span: Span, braces: Token) -> Declaration:
+    def dagitty(self, span: Span, word: str, braces: Token) -> Declaration:
         from grewrite.syntax.dagitty import parse_dagitty
 
-        return parse_dagitty(Span(self._source, braces.start, braces.end))
+        graph = parse_dagitty(Span(self._source, braces.start, braces.end))
+        return graph if graph.kind or word == "dag" else graph._replace(kind=word)
 
     def plain(self, span: Span, _: Token) -> Declaration:
         return plain_declaration(span)

@@ -11,7 +11,7 @@ from typing import Any
 from grewrite.base import limits
 from grewrite.base.errors import Source, Span
 from grewrite.graph.marks import LETTER
-from grewrite.syntax import mistakes
+from grewrite.syntax import circles, mistakes
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.plain import plain_run
 
@@ -19,6 +19,8 @@ _FORMULA_MARKS = {"~", "~~", "=~"}
 _BRACKETS = {"(": ")", "{": "}"}
 _AFTER_KEYWORDS = {"(", ")", "{", "}", ";", ">", "==", "|"}  # any other mark makes the word before it a name
 _OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing"}
+_QUERIES_OR_GRAPHS = ("pag", "mag", "pdag")
+_IN_BRACES = r""""(?:[^"\\\n]|\\.)*+"|`[^`\n]*+`|#[^\n]*+|[{}]|(?P<sign>->|<-|--|@-|\[)"""
 RELATIVES = ("pa", "ch", "an", "de")
 _NUMERIC_NAME = re.compile(r"[\w.]+")
 
@@ -61,7 +63,12 @@ class Scanner:
     def _scan(self, position: int) -> Token:
         match = self._match(self._source.text, position)
         assert match and match.lastgroup
-        return Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end())
+        token = Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end())
+        may_be_circle = token.type == "MARK" and "o" in token.text
+        if may_be_circle and not circles.is_circle_edge(self._source.text, position, token.start, token.end):
+            text = circles.first_part(token.text)
+            return Token("NAME" if text == "o" else "MARK", text, token.start, token.start + len(text))
+        return token
 
     def _skip_to(self, position: int) -> None:
         self._ahead.clear()
@@ -154,7 +161,18 @@ class Scanner:
             return following.type in mistakes.WORDS
         if word.text in ("dag", "DAG"):
             return following.text in _BRACKETS
+        if word.text in _QUERIES_OR_GRAPHS:
+            return following.text == "{" and self._holds_a_graph(following.start)
         return following.type != "MARK" or following.text in _AFTER_KEYWORDS
+
+    def _holds_a_graph(self, brace: int) -> bool:
+        """Whether the braces hold an edge or an attribute, which those of a set never do."""
+        depth = 0
+        for match in re.compile(_IN_BRACES).finditer(self._source.text, brace):
+            depth += (match[0] == "{") - (match[0] == "}")
+            if match["sign"] or not depth:
+                return bool(match["sign"])
+        return False
 
     def _check_letters(self, token: Token) -> None:
         for at, character in enumerate(token.text, token.start):

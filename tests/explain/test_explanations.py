@@ -222,6 +222,14 @@ def test_each_end_of_a_marked_edge_has_its_rule():
         assert f"{rule} added 1: b -> a\n  round 1: {rule} dropped 1: a -> b" in script(rules + "trace t").out
 
 
+def test_why_a_mark_was_or_was_not_made():
+    out = script(
+        "transform t(S) { once { x: i -> j, i in S => mark i <-> j } }; a -> b -> c; t a; why b <-> c; why a -> b"
+    ).out
+    assert "x (once of t) fails at `b in S`" in out
+    assert "x (once of t) marked it in round 1" in out
+
+
 def test_a_trace_points_out_a_rule_that_never_fired():
     assert "never fired: cycle, kite, long_kite" in script("a -> b -- c; trace meek").out
 

@@ -130,10 +130,6 @@ def test_the_user_can_say_how_to_read_a_table(text, format, edges):
 @pytest.mark.parametrize(
     ("name", "text", "words"),
     [
-        ("m.txt", "dag { a @-> b }", "circle"),
-        ("m.txt", "Graph Nodes:\nA;B\n\nGraph Edges:\n1. A o-> B", "circle"),
-        ("m.dot", "digraph { a -> b [dir=both, arrowtail=odot] }", "circle"),
-        ("m.csv", "from,to,type\na,b,o-o", "circle"),
         ("m.lav", "level: 1\n y ~ x\nlevel: 2\n y ~ w", "level"),
         ("m.dot", "digraph { a -> b -> a }", "cycle"),
         ("m.dot", "digraph {\n a -> -> b }", "m.dot:2"),

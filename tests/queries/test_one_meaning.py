@@ -116,3 +116,25 @@ def test_a_proof_says_which_edges_a_conversion_chose():
 def test_ones_own_transform_wins_over_a_built_in():
     mine, built_in = gw.run("transform complete() { return nodes all }; a -> b -> c; complete; cov")
     assert (mine, built_in.edge_count) == (("a", "b", "c"), 3)
+
+
+def test_an_applied_query_conditions_on_selected_nodes():
+    mine, called = gw.run("transform t(S) { apply cov(S, {}) }; a -> c <- b; selected c; t; cov")
+    assert (mine, mine.given, mine.roles) == (called, ("c",), called.roles)
+
+
+def test_an_applied_query_leaves_its_conditioning_set_out_of_the_other():
+    mine, called = gw.run("transform t(S | C) { apply cov(all, C) }; a -> c <- b; t a, b | c; cov all | c")
+    assert mine == called
+
+
+def test_an_applied_query_cannot_condition_on_what_was_marginalised():
+    with pytest.raises(gw.GrewriteError, match="cannot condition on `b`"):
+        gw.run("a -> b -> c; transform t(S, K) { apply admg(S); apply cov(S, K) }; t {a, c}, b")
+
+
+def test_ones_own_version_of_a_built_in():
+    wrong = "transform cov(S | C) { return on S { r: i *-* j => i <-> j } }; "
+    assert not gw.run(wrong + "verify cov against cov upto 3 samples 0")[0]
+    assert gw.run("transform cov(S | C) { apply cov(S, C) }; verify cov against cov upto 3 samples 0")[0]
+    assert gw.run("transform dsep(A, B | C) { return nodes A }; a -> b -> c; a _||_ c | b") == [True]

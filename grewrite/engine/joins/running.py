@@ -11,6 +11,7 @@ from grewrite.base.threads import in_parallel
 from grewrite.engine.joins import bulk, tables
 from grewrite.engine.joins.assembly import Assembled
 from grewrite.engine.joins.clauses import Predicate
+from grewrite.engine.joins.gathering import row_of
 from grewrite.engine.joins.indexes import Indexes
 from grewrite.engine.joins.loop import Terms, advance
 from grewrite.engine.joins.rows import COUNT, NONE
@@ -26,6 +27,8 @@ from grewrite.engine.joins.tables import (
     SNAPSHOT,
     WAVE,
     Lane,
+    Level,
+    Source,
 )
 from grewrite.engine.program import Rule, Stage
 
@@ -189,16 +192,28 @@ class Run:
         first[POSITION] += 1
 
     def _share_done(self, lane: Lane) -> float:
-        """About how far the plan has got, by its first variable."""
-        levels, sources = self._program.tables[1:]
-        level = levels[self._instruction["root"]]
-        listing = [source for source in sources[level["first"] : level["stop"]] if source["kind"] <= tables.KEYS]
-        cells, cursor = self._store.memory.cells, lane.cursors[level["depth"]].tolist()
-        total = min((int(cells[self._indexes.bases[source["index"]] + COUNT]) for source in listing), default=1)
+        """About how far the plan has got, as if each candidate of a level took as long as any other."""
+        levels, number, done = self._program.tables.levels, int(lane.registers[LEVEL]), 1.0
+        if number != NONE and lane.registers[IS_ENTERING]:
+            number = int(levels[number]["above"])
+        while number != NONE:
+            level = Level(*levels[number].tolist())
+            taken, total = self._candidates_taken(lane, level)
+            done, number = (max(taken - 1, 0) + done) / total, level.above
+        return done
+
+    def _candidates_taken(self, lane: Lane, level: Level) -> tuple[float, float]:
+        """How many so far, and out of how many."""
+        cursor, memory = lane.cursors[level.depth].tolist(), self._store.memory
+        sources = (Source(*source) for source in self._program.tables.sources[level.first : level.stop].tolist())
+        rows = [row_of(memory.cells.data, self._indexes, lane.bound, s) for s in sources if s.kind <= tables.KEYS]
+        if level.origin != tables.FROM_SOURCES or not rows:
+            return 1, 1
+        total = max(min(int(memory.cells[row + COUNT]) for row in rows), 1)
         left = cursor[tables.STOP] - cursor[tables.AT]
         if cursor[tables.SCANNED] < NONE:  # words of bits
-            left = left * total // self._store.memory.width
-        return min(max(total - left - (cursor[tables.END] - cursor[tables.NEXT]), 1) / max(total, 1), 1)
+            left = left * total // memory.width
+        return min(total - left - (cursor[tables.END] - cursor[tables.NEXT]), total), total
 
     def _refill(self, lane: Lane) -> None:
         store, position = self._store, int(self._lane.registers[POSITION])
@@ -219,6 +234,10 @@ def too_large(stage: Stage, failure: OutOfMemory) -> LimitError:
     subject, span = (
         (f"rule {code(failure.rule.name)}", failure.rule.span) if failure.rule else (f"the {stage.title}", stage.span)
     )
-    needed = max(failure.projected, 1.5 * limits.MEMORY.value)
-    verb = "would take about" if needed == failure.projected else "have reached the limit, and might take"
-    return limits.MEMORY.refusal(needed, f"{subject} derives too much: its facts {verb}", span)
+    if failure.projected > limits.MEMORY.value:
+        return limits.MEMORY.refusal(failure.projected, f"{subject} derives too much: its facts would take about", span)
+    return LimitError(
+        f"{subject} derives too much: its facts have reached the limit of {limits.MEMORY.value // limits.MEGABYTE:,} MB",
+        span,
+        "add a condition that narrows it, or raise the environment variable GREWRITE_MAX_MEMORY_MB",
+    )

@@ -8,11 +8,11 @@ from grewrite.engine.joins.clauses import End, Literal, NewEdge, heads_of, is_sy
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
 from grewrite.engine.program import Condition, Differ, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
-from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between
+from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between, marks_for
 from grewrite.engine.proofs.history import Binding, History, Row
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
-from grewrite.graph.marks import ENDS, LETTERS
+from grewrite.graph.marks import ENDS, LETTERS, MARKS
 
 
 def _stages_run(program: Program, state: State) -> Iterator[tuple[History, int, Stage]]:
@@ -139,11 +139,13 @@ def obstacles(transform: Transform, state: State, fact: Fact) -> list[Obstacle]:
             if flips and flips[-1] > start and not history.holds(edge.key, edge.row, end):
                 return found + [
                     Obstacle(stage, rule, match, None, flips[-1] - start)
-                    for rule, binding in heads_for(stage, edge, positive=False)
+                    for rule, binding in (*heads_for(stage, edge, positive=False), *_marks_on(stage, edge, False))
                     if (match := next(history.matches(rule.body, binding, flips[-1] - 1), None)) is not None
                 ]
             time = start if stage.once else end
             here += [_first_failure(history, stage, rule, binding, time) for rule, binding in heads_for(stage, edge)]
+            unmarked = (_first_failure(history, stage, *head, time) for head in _marks_on(stage, edge, True))
+            here += [obstacle for obstacle in unmarked if obstacle.condition]
         # A symmetric head can be tried both ways round; the attempt that got further says more.
         furthest = {
             o.rule: o for o in sorted(here, key=lambda o: o.rule.body.index(o.condition) if o.condition else 99)
@@ -152,6 +154,14 @@ def obstacles(transform: Transform, state: State, fact: Fact) -> list[Obstacle]:
         if _returns(history, number):
             wanted = list(dict.fromkeys([fact, *(missing for each in here for missing in _missing_facts(each))]))
     return found
+
+
+def _marks_on(stage: Stage, edge: Fact, agreeing: bool) -> Iterator[tuple[Rule, Binding]]:
+    """The rules that could give an end of the edge the mark that it has; or another."""
+    if isinstance(edge.key, int):
+        for pair, own in zip((edge.nodes[::-1], edge.nodes), ENDS[edge.key], strict=True):
+            for mark in (mark for mark in MARKS if (mark == own) == agreeing):
+                yield from marks_for(stage, pair[0], pair[1], mark)
 
 
 def survivals(transform: Transform, state: State, fact: Fact) -> list[Obstacle]:

@@ -1,26 +1,28 @@
 """The classes of models that a graph belongs to, and what keeps it out of the others."""
 
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from grewrite.base.text import spelled
-from grewrite.engine.proofs.facts import edge_fact
-from grewrite.engine.proofs.prover import proof_of
-from grewrite.engine.run import initial_state, run
 from grewrite.graph.builder import edge_text
 from grewrite.graph.kinds import KINDS, misfit_letter
 from grewrite.graph.marks import ARROW, MIRROR, SPELLING
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import topological_order
-from grewrite.graph.pairs import mask_of, sorted_distinct
+from grewrite.graph.pairs import sorted_distinct
 from grewrite.graph.results import Report
 from grewrite.queries import reading
 from grewrite.queries.ancestry import first_pair
-from grewrite.queries.library import builtin
-from grewrite.queries.offences import cycle, dashed_from_ancestor, inseparable_pair, not_essential
+from grewrite.queries.equivalence.pags import not_a_pag
+from grewrite.queries.offences import (
+    cycle,
+    dashed_from_ancestor,
+    inseparable_pair,
+    not_essential,
+    offending_v,
+    walk_text,
+)
 
 
 class Classification(Report):
@@ -31,39 +33,21 @@ class Classification(Report):
             raise reading.refusal(graph, "classify")
         plain = MixedGraph(graph.node_table, graph.edge_table)
         self.offences: dict[str, str] = {}
-        for name, (needs, offence) in _CLASSES.items():
+        self._tried = {name: test for name, test in _CLASSES.items() if name != "pag" or graph.kind == "pag"}
+        for name, (needs, offence) in self._tried.items():
             if found := (f"it is not {_CALLED[needs]}" if needs in self.offences else offence(plain)):
                 self.offences[name] = found
-        self.classes = [name for name in _CLASSES if name not in self.offences]
+        self.classes = [name for name in self._tried if name not in self.offences]
 
     def __contains__(self, name: str) -> bool:
         return name in self.classes
 
     def lines(self) -> Iterator[str]:
-        for name in _CLASSES:
+        for name in self._tried:
             yield f"{name + ':':20}" + (f"no, {self.offences[name]}" if name in self.offences else "yes")
 
     def data(self) -> dict[str, Any]:
         return {"value": self.classes, "offences": self.offences}
-
-
-def _walk_text(graph: MixedGraph, nodes: Sequence[int], letters: Sequence[int]) -> str:
-    steps = (
-        f" {SPELLING[letter]} {spelled(graph.nodes[node])}" for letter, node in zip(letters, nodes[1:], strict=True)
-    )
-    return spelled(graph.nodes[nodes[0]]) + "".join(steps)
-
-
-def _offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent") -> str | None:
-    """The transform returns an edge from an outer node to the middle one, and its proof has the rest."""
-    transform = builtin(name)
-    for letter, firsts, seconds in run(transform, graph.edge_table, [])[1].chunks():
-        start, middle = int(firsts[0]), int(seconds[0])
-        around = mask_of(np.append(graph.edge_table.adjacency.around(middle), middle), len(graph.nodes))
-        nearby = graph.edge_table.restricted(around, renumber=False)
-        proof = proof_of(transform, partial(initial_state, transform, nearby, []), edge_fact(start, letter, middle))
-        return f"{_walk_text(graph, *proof.trail(start))} {complaint}"
-    return None
 
 
 def _edge_beyond(graph: MixedGraph, kind: str) -> str | None:
@@ -77,7 +61,7 @@ def _edge_beyond(graph: MixedGraph, kind: str) -> str | None:
 def _not_ancestral(graph: MixedGraph) -> str | None:
     return (
         _edge_beyond(graph, "ancestral")
-        or _offending_v(graph, "_head_at_line", "has an arrowhead at a line")
+        or offending_v(graph, "_head_at_line", "has an arrowhead at a line")
         or dashed_from_ancestor(graph)
     )
 
@@ -91,7 +75,7 @@ def _unrelated_siblings(graph: MixedGraph) -> str | None:
     elder, younger = order[ranks[same]], order[ranks[same + 1]]
     if (at := first_pair(graph, elder, younger, related=False)) is None:
         return None
-    v = _walk_text(graph, [elder[at], parents[same[at]], younger[at]], [MIRROR[ARROW], ARROW])
+    v = walk_text(graph, [elder[at], parents[same[at]], younger[at]], [MIRROR[ARROW], ARROW])
     return f"in {v}, neither end is an ancestor of the other"
 
 
@@ -103,8 +87,9 @@ _CLASSES: dict[str, tuple[str, Callable[[MixedGraph], str | None]]] = {
     "ancestral": ("", _not_ancestral),
     "maximal": ("ancestral", inseparable_pair),
     "essential": ("", lambda g: _edge_beyond(g, "essential") or not_essential(g)),
-    "decomposable": ("dag", lambda g: _offending_v(g, "_not_decomposable")),
-    "lattice": ("dag", lambda g: _offending_v(g, "_not_lattice")),
+    "pag": ("", not_a_pag),  # for a graph that is read as one
+    "decomposable": ("dag", lambda g: offending_v(g, "_not_decomposable")),
+    "lattice": ("dag", lambda g: offending_v(g, "_not_lattice")),
     "ancestor-is-cov": ("dag", _unrelated_siblings),
-    "disjoint-cliques": ("dag", lambda g: _offending_v(g, "_not_cliques")),
+    "disjoint-cliques": ("dag", lambda g: offending_v(g, "_not_cliques")),
 }

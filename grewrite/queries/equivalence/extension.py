@@ -3,6 +3,7 @@
 This is code and not rules because it must choose between nodes that are alike, which a rule never does.
 """
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges, Neighbours, distinct_pairs
 from grewrite.graph.marks import ARROW, LINE
 from grewrite.graph.mixed import FrozenDict, Origin
+from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import Ids, PairList, ids_of, joined
 
 _LEFT = -1  # in place of a turn
@@ -20,6 +22,12 @@ _LEFT = -1  # in place of a turn
 
 class NoExtension(GrewriteError):
     """No DAG has the graph's adjacencies, its arrows and just its immoralities."""
+
+    def __init__(self, nodes: Sequence[Label]) -> None:
+        super().__init__(
+            f"no DAG extends this graph: none exists without a cycle or a new immorality near {listed(nodes)}"
+        )
+        self.nodes = nodes
 
 
 class _Peeling(NamedTuple):
@@ -96,10 +104,7 @@ def _turns(graph: AnyGraph, skeleton: Edges) -> Ids:
         queue=np.arange(size - 1, -1, -1, dtype=np.int32),
     )
     if _peel_sinks(2 * index.work, index.arrays, is_parent, peeling) < size:
-        stuck = graph.node_table.named(ids_of((peeling.turn == _LEFT) & (peeling.children == 0)))
-        raise NoExtension(
-            f"no DAG extends this graph: none exists without a cycle or a new immorality near {listed(stuck)}"
-        )
+        raise NoExtension(graph.node_table.named(ids_of((peeling.turn == _LEFT) & (peeling.children == 0))))
     return peeling.turn
 
 

@@ -7,5 +7,7 @@ from grewrite.queries.working import source_of
 
 
 def extend(graph: AnyGraph) -> AnyGraph:
+    if graph.kind == "pag":
+        return reading.member_of(graph)
     member = extension(reading.for_rules(graph, "meek", "extend"))
     return member.with_details(source=source_of(graph, member))

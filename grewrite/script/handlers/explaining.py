@@ -53,6 +53,8 @@ def plan(request: Request) -> Answer:
 
 def verify(request: Request) -> Answer:
     mine, *standard = request.transforms
+    if standard == [mine] and mine.name in PUBLIC:  # one's own version of a built-in
+        standard = [PUBLIC[mine.name]]
     claim = Agreement(mine, standard[0]) if standard else Preservation(mine)
     options = {option: request.whole_number(value) for option, value in request.options.items()}
     found = search.verify(claim, progress=request.context.progress, **options)
