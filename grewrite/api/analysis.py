@@ -12,9 +12,11 @@ from grewrite.explain import paths
 from grewrite.explain.edges import why_edge
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.runs import Trace, trace_of
+from grewrite.explain.tuples import why_node, why_tuple
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import Label, Labels
+from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.results import NodeSet
+from grewrite.queries.applying import recipe
 from grewrite.queries.causal.adjustment import Effect, Instrument
 from grewrite.queries.equivalence.classes import Classification
 from grewrite.queries.equivalence.difference import Difference, difference
@@ -24,6 +26,17 @@ from grewrite.queries.separation.separators import separators
 
 class AnalysisMethods(StructureMethods):
     """X and Y default to the model's exposure and outcome."""
+
+    def why_in(
+        self, member: Label | tuple[Label, ...], transform: Transform, *sets: Labels, given: Labels | None = None
+    ) -> Explanation:
+        """Why a node is in the set that a transform returns, or a tuple in its relation; or why it is not."""
+        made = recipe(self, transform, *self._arguments(sets, given))[0]
+        if transform.linked.form == "graph":
+            raise GrewriteError("this transform returns a graph", help="ask its result, with `why(a, mark, b)`")
+        if transform.linked.form == "relation":
+            return why_tuple(self, made, transform.name, label_list(member))
+        return why_node(self, made, member)  # type: ignore[arg-type]
 
     def classify(self) -> Classification:
         """The model classes that the graph is in, with an offending V or edge for each of the others."""

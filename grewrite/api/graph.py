@@ -36,13 +36,14 @@ class Graph(NumberMethods):
         nodes: Labels | None = None,
         *,
         variances: Mapping[Label, float] | None = None,
+        facts: Mapping[str, Iterable[Labels]] | None = None,
         kind: str | None = None,
         **roles: Labels,
     ) -> Self:
         """From (cause, effect) pairs and (a, mark, b) triples, or from a dict of those to their coefficients.
 
         `nodes` come first, in that order. The roles are `latent`, `selected`, `exposure` and `outcome`.
-        `kind="cyclic"` allows directed cycles.
+        `facts` has the tuples of each labelled relation. `kind="cyclic"` allows directed cycles.
         """
         builder = GraphBuilder()
         try:
@@ -52,6 +53,8 @@ class Graph(NumberMethods):
                     builder.edge(*as_triple(edge), value)
             else:
                 builder.edge_list(edges.tolist() if isinstance(edges, np.ndarray) else list(edges))
+            for name, row in ((name, row) for name, rows in (facts or {}).items() for row in rows):
+                builder.fact(name, label_list(row))
             known = set(builder.index) if roles or variances else set()
             for label, value in (variances or {}).items():
                 builder.variance(label, value)

@@ -63,12 +63,15 @@ def verify(
     transform: Transform | str,
     against: Transform | str | None = None,
     *,
+    over: str = "dag",
     upto: int = 5,
     samples: int = 400,
     seed: int = 0,
 ) -> search.Verification:
-    """Search for the smallest DAG on which a transform differs from `against`; or, without that, on which it
-    fails to preserve independence. The result is true if none was found, and else has a `counterexample`."""
+    """Search for the smallest graph of the kind `over` on which a transform differs from `against`; or, without
+    that, on which it fails to preserve independence.
+
+    The result is true if none was found, and else has a `counterexample`."""
     mine = transform_named(transform)
     claim = Preservation(mine) if against is None else Agreement(mine, transform_named(against))
-    return search.verify(claim, upto, samples, seed)
+    return search.verify(claim, upto, samples, seed, over=over)

@@ -8,7 +8,7 @@ from grewrite.engine.transform import Transform
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.pairs import Ids, Mask
-from grewrite.graph.results import NodeSet
+from grewrite.graph.results import NodeSet, Tuples
 from grewrite.queries import sets, stating
 from grewrite.queries.applying import apply, induced
 from grewrite.queries.equivalence import members
@@ -110,6 +110,14 @@ class StructureMethods(MixedGraph):
         """The graph without the edges that have an arrowhead at X."""
         return self._induced("do", X)
 
+    def canonical(self) -> Self:
+        """The DAG with a latent node for each dashed edge, and a selected one for each line."""
+        return self._induced("canonical")
+
+    def swig(self, X: Labels) -> Self:
+        """The single-world intervention graph: a new node `fixed_x` takes the arrows out of each x of X."""
+        return self._induced("swig", X)
+
     def complete(self, M: Labels, L: Labels) -> Self:
         """The graph with every V closed whose middle node is a non-collider in M or a collider in L."""
         return induced(self, "complete", [self._ids(M), self._ids(L)])
@@ -122,8 +130,8 @@ class StructureMethods(MixedGraph):
         """The chain graph that is induced on these blocks, past first."""
         return chains.chain(self, kind, list(map(self._ids, _in_order(blocks))), self._ids(given))
 
-    def apply(self, transform: Transform, *sets: Labels, given: Labels | None = None) -> Self | NodeSet:
-        """Run a transform from `load_rules` or `parse_rules`. One that ends in `return nodes` gives a tuple."""
+    def apply(self, transform: Transform, *sets: Labels, given: Labels | None = None) -> Self | NodeSet | Tuples | bool:
+        """Run a transform from `load_rules` or `parse_rules`, for its graph, its nodes, its tuples or its verdict."""
         if not isinstance(transform, Transform):
             raise GrewriteError(
                 f"`apply` takes a transform, not {type(transform).__name__}",

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from grewrite.base.errors import GrewriteError, LimitError, Span, code
 
+MOST_PLACES = 3  # of a relation
 MEGABYTE = 1 << 20
 
 

@@ -1,21 +1,58 @@
 """Load-time checks of one transform, as written, so that errors use its author's words and positions."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import NamedTuple
 
-from grewrite.base.errors import GrewriteError, LimitError, code, did_you_mean, listed
+from grewrite.base.errors import GrewriteError, LimitError, Span, code, did_you_mean, listed
+from grewrite.base.limits import MOST_PLACES
 from grewrite.base.text import counted
 from grewrite.engine.program import EXTEND
 from grewrite.graph.marks import ANY, LETTER, ends_of
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
 
-MOST_PLACES = 3
+_RESULTS = {"graph": "a graph", "nodes": "nodes", "relation": "a relation", "verdict": "a verdict"}
 MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
 
 
-def check(definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> None:
-    """Raise the first mistake. `others` is what it applies, and `names` all that it might."""
-    _Checker(definition, others, names).run()
+class Linked(NamedTuple):
+    """A checked definition, with the transforms that it uses."""
+
+    definition: Definition
+    applies: Mapping[str, "Linked"]
+    depth: int
+    is_built_in: bool = False
+    form: str = "graph"  # of what it returns: see `tree.Return`
+    places: int = 0  # of a relation that it returns
+    relations: tuple[str, ...] = ()
+    makes_nodes: bool = False
+
+    def relation_call(self, value: tree.Union) -> tree.Invocation | None:
+        """The value of a `let`, if it is just a transform that returns a relation."""
+        call = value.items[0]
+        is_call = len(value.items) == 1 and isinstance(call, tree.Invocation) and call.name.text in self.applies
+        return call if is_call and self.applies[call.name.text].form == "relation" else None  # type: ignore[union-attr, return-value]
+
+
+def checked(transform: Linked, names: Sequence[str]) -> Linked:
+    """With what it returns filled in. Raises the first mistake. `names` are all the transforms that it might use."""
+    return _Checker(transform, names).run()
+
+
+def transforms_named_in(definition: Definition) -> Iterator[Name]:
+    for step in tree.every_step(definition.steps):
+        sets: Sequence[SetExpression | None] = ()
+        match step:
+            case tree.Accepts(through=through) if through and through.text != EXTEND:
+                yield through
+            case tree.Application(name, sets):
+                yield name
+            case tree.Assignment(_, value):
+                sets = [value]
+            case tree.Return():
+                sets = [step.nodes, step.equal_to]
+        parts = (part for nodes in sets if nodes for part in parts_of(nodes))
+        yield from (part.name for part in parts if isinstance(part, tree.Invocation))
 
 
 def parts_of(expression: SetExpression) -> Iterator[SetExpression]:
@@ -27,6 +64,8 @@ def parts_of(expression: SetExpression) -> Iterator[SetExpression]:
             inner = [first, *(operand for _, operand in rest)]
         case tree.Relatives(_, argument):
             inner = [argument]
+        case tree.Invocation():
+            inner = expression.sets
         case _:
             inner = []
     for part in inner:
@@ -39,25 +78,62 @@ def signature(definition: Definition) -> str:
 
 
 class _Checker:
-    def __init__(self, definition: Definition, others: Mapping[str, Definition], names: Sequence[str]) -> None:
-        self._definition, self._others, self._names = definition, others, names
+    def __init__(self, transform: Linked, names: Sequence[str]) -> None:
+        self._linked, self._definition, self._others, self._names = (
+            transform,
+            transform.definition,
+            transform.applies,
+            names,
+        )
         self._parameters: list[str] = []
         self._lets: list[str] = []
-        self._derived: dict[str, Atom] = {}
-        for rule in (rule for step in definition.steps for rule in getattr(step, "rules", None) or ()):
-            for atom in rule.head:
+        self._derived: dict[str, tuple[int, Span]] = {}  # each relation's places, and where it first gets them
+        self._loops, self._makes_nodes = 0, False
+        for step in tree.every_step(self._definition.steps):
+            if isinstance(step, tree.Input):
+                self._derived.setdefault(step.name.text, (step.places, step.span))
+            elif isinstance(step, tree.Assignment) and (call := transform.relation_call(step.value)):
+                self._derived.setdefault(step.name.text, (self._others[call.name.text].places, step.span))
+            for atom in (atom for rule in getattr(step, "rules", None) or () for atom in rule.head):
                 if atom.form == "relation" and atom.positive:
-                    self._derived.setdefault(str(atom.subject), atom)
+                    self._derived.setdefault(str(atom.subject), (len(atom.terms), atom.span))
 
-    def run(self) -> None:
+    def run(self) -> Linked:
         self._signature()
-        steps = self._definition.steps
+        self._steps(self._definition.steps)
+        form, places = "graph", 0
+        match self._definition.steps[-1:]:
+            case [tree.Return(form=form, relation=relation)]:
+                places = self._derived[relation.text][0] if relation else 0
+            case [tree.Application(name)]:
+                form, places = self._others[name.text].form, self._others[name.text].places
+        return self._linked._replace(
+            form=form, places=places, relations=tuple(self._derived), makes_nodes=self._makes_nodes
+        )
+
+    def _steps(self, steps: Sequence[tree.Step]) -> None:
         for step, following in zip(steps, [*steps[1:], None], strict=False):
             self._step(step)
-            if isinstance(following, tree.Accepts) and not isinstance(step, tree.Accepts):
-                raise GrewriteError("`accepts` comes before every other step", following.span, "move it to the top")
+            is_late = isinstance(following, tree.Accepts) and not isinstance(step, tree.Accepts)
+            if late := following if is_late else step if self._loops and isinstance(step, tree.Accepts) else None:
+                raise GrewriteError("`accepts` comes before every other step", late.span, "move it to the top")
+            if isinstance(step, tree.Return) and self._loops:
+                raise GrewriteError("`repeat` cannot hold a `return`", step.span, "move it below the closing brace")
             if isinstance(step, tree.Return) and following:
                 raise GrewriteError("nothing can follow `return`", following.span, "move this step above it")
+            if isinstance(step, tree.Application) and (following or self._loops):
+                self._require_graph(step)
+
+    def _require_graph(self, step: tree.Application) -> None:
+        if (form := self._others[step.name.text].form) != "graph":
+            advice = None if form == "verdict" else f"write `let D = {step.span.text.removeprefix('apply').strip()}`"
+            message = f"{code(step.name.text)} returns {_RESULTS[form]}, so no step can follow it"
+            raise GrewriteError(message, step.name.span, advice)
+
+    def _making_nodes(self, span: Span, subject: str) -> None:
+        if self._loops:
+            raise GrewriteError(f"`repeat` cannot hold {subject}: it might never end", span, "make the nodes before it")
+        self._makes_nodes = True
 
     def _signature(self) -> None:
         definition = self._definition
@@ -67,7 +143,7 @@ class _Checker:
             if name.text in self._parameters:
                 raise GrewriteError(f"there are two parameters called {code(name.text)}", name.span)
             if default:
-                self._set(default)
+                self._set(default, may_invoke=False)
             self._parameters.append(self._new_set(name))
 
     def _new_set(self, name: Name) -> str:
@@ -79,17 +155,38 @@ class _Checker:
         match step:
             case tree.Accepts():
                 self._accepts(step)
+            case tree.Input(name, places):
+                self._relation(name.text, places, step.span)
+            case tree.Repeat():
+                self._loops += 1
+                self._steps(step.steps)
+                self._loops -= 1
+            case tree.Assignment(name, value) if call := self._linked.relation_call(value):
+                self._invocation(call, "relation")
+                for argument in call.sets:
+                    self._set(argument)
+                self._relation(name.text, self._others[call.name.text].places, step.span)
             case tree.Assignment(name, value):
                 self._set(value)
                 self._lets.append(self._new_set(name))
             case tree.Application():
-                self._application(step)
+                if self._called(step.name, step.arguments, step.span).makes_nodes:
+                    self._making_nodes(step.span, f"{code(step.name.text)}, which makes new nodes")
+                for argument in step.arguments:
+                    self._set(argument)
             case tree.Stage():
                 for rule in step.rules:
                     self._rule(rule)
+                    for atom in (atom for atom in rule.head if atom.form == "new"):
+                        if not step.once:
+                            message = "a `stage` cannot make new nodes: it might never end"
+                            raise GrewriteError(message, atom.span, "put this rule in a `once`")
+                        self._making_nodes(atom.span, "`new`")
             case tree.Return():
-                if step.nodes:
-                    self._set(step.nodes)
+                for nodes in filter(None, (step.nodes, step.equal_to)):
+                    self._set(nodes)
+                if step.relation:
+                    self._relation(step.relation.text, None, step.relation.span)
                 for rule in step.rules or ():
                     self._rule(rule)
                     for atom in rule.head:
@@ -102,45 +199,58 @@ class _Checker:
 
     def _accepts(self, step: tree.Accepts) -> None:
         for side in step.condition:
-            self._set(side)
+            self._set(side, may_invoke=False)
         if not step.through or step.through.text == EXTEND:
             return
         converter = self._transform(step.through)
-        last = converter.steps[-1:]
-        keeps_its_nodes = not any(isinstance(end, tree.Return) and end.as_set for end in last)
-        if converter.parameters or converter.given or not keeps_its_nodes:
+        keeps_its_nodes = converter.form == "graph" and not converter.makes_nodes
+        if converter.definition.parameters or converter.definition.given or not keeps_its_nodes:
             advice = f"use `{EXTEND}`, or a transform without parameters that returns a graph on all nodes"
             raise GrewriteError(f"{code(step.through.text)} cannot convert a graph", step.through.span, advice)
 
-    def _transform(self, name: Name) -> Definition:
+    def _transform(self, name: Name) -> Linked:
         if name.text not in self._others:
             public = [other for other in self._names if not other.startswith("_")]
             advice = did_you_mean(name.text, public) or "a query can be used here only if it is one transform"
             raise GrewriteError(f"there is no transform {code(name.text)}", name.span, advice)
         return self._others[name.text]
 
-    def _application(self, step: tree.Application) -> None:
-        name, applied = step.name, self._transform(step.name)
-        wanted = len(applied.parameters) + len(applied.given)
-        if len(step.arguments) != wanted:
+    def _called(self, name: Name, arguments: Sequence[SetExpression], span: Span) -> Linked:
+        applied = self._transform(name)
+        wanted = len(applied.definition.parameters) + len(applied.definition.given)
+        if len(arguments) != wanted:
             raise GrewriteError(
-                f"{code(name.text)} takes {counted(wanted, 'set')}, but is given {len(step.arguments)}",
-                step.span,
-                f"it is defined as `{signature(applied)}`; write `{{}}` for an empty set",
+                f"{code(name.text)} takes {counted(wanted, 'set')}, but is given {len(arguments)}",
+                span,
+                f"it is defined as `{signature(applied.definition)}`; write `{{}}` for an empty set",
             )
-        for argument in step.arguments:
-            self._set(argument)
+        return applied
 
-    def _set(self, expression: SetExpression, in_rule: bool = False) -> None:
+    def _invocation(self, call: tree.Invocation, form: str) -> None:
+        called, name = self._called(call.name, call.sets, call.span), code(call.name.text)
+        if called.form != form:
+            advice = {"graph": f"write `apply {call.span.text}`", "relation": f"write `let r = {call.span.text}` alone"}
+            raise GrewriteError(
+                f"{name} returns {_RESULTS[called.form]}, not nodes", call.span, advice.get(called.form)
+            )
+        if called.makes_nodes:
+            raise GrewriteError(f"{name} makes new nodes, so it cannot leave the working graph unchanged", call.span)
+
+    def _set(self, expression: SetExpression, rule: tree.Rule | None = None, may_invoke: bool = True) -> None:
         known = [*self._parameters, *self._lets]
         for part in parts_of(expression):
             if isinstance(part, Name) and not part.is_all and part.text not in known:
                 advice = did_you_mean(part.text, [*known, "all"]) or "make it a parameter, or define it with `let`"
+                if part.text in self._derived:
+                    variables = ", ".join("ijk"[: self._derived[part.text][0]])
+                    advice = f"it is a relation: in a rule, write `{part.text}({variables})`"
                 raise GrewriteError(f"there is no set {code(part.text)} here", part.span, advice)
-            if isinstance(part, tree.Relatives) and in_rule:
-                raise GrewriteError(
-                    "a rule can use named sets only", part.span, f"put `let L = {part.span.text}` before the stage"
-                )
+            if isinstance(part, tree.Relatives | tree.Invocation) and rule:
+                raise GrewriteError("a rule can use named sets only", part.span, _without_a_call(part, rule, known))
+            if isinstance(part, tree.Invocation):
+                if not may_invoke:
+                    raise GrewriteError("a transform cannot be called here", part.span, "call it in a `let`")
+                self._invocation(part, "nodes")
 
     def _rule(self, rule: tree.Rule) -> None:
         if len(rule.body) + len(rule.head) > MOST_CONDITIONS:
@@ -153,17 +263,22 @@ class _Checker:
         bound = list(dict.fromkeys(term.text for atom in binders for term in atom.terms))
         for atom in rule.body:
             if atom.form == "relation":
-                self._relation(atom)
+                self._relation(str(atom.subject), len(atom.terms), atom.span, atom.terms[0].text)
             elif not isinstance(atom.subject, str):
-                self._set(atom.subject, in_rule=True)
+                self._set(atom.subject, rule)
         for atom in rule.head:
-            self._effect(atom)
-        for atom in (*rule.body, *rule.head):
+            self._effect(atom, rule)
+        for atom in rule.body:
             _require_bound(atom.terms, bound, rule)
+        made = _new_variables(rule, bound)
+        for atom in rule.head:
+            _require_bound(atom.terms, [*bound, *made], rule)
 
-    def _effect(self, atom: Atom) -> None:
+    def _effect(self, atom: Atom, rule: tree.Rule) -> None:
+        if atom.form in ("new", "role"):
+            return
         if atom.form == "relation":
-            self._relation(atom)
+            self._relation(str(atom.subject), len(atom.terms), atom.span, atom.terms[0].text)
         elif atom.form == "mark":
             if set(ends_of(str(atom.subject))) == {ANY}:
                 raise GrewriteError("this marks neither end", atom.span, "state one, as in `mark i *-> j`")
@@ -177,7 +292,7 @@ class _Checker:
         elif not atom.positive:
             raise GrewriteError("sets only grow, so `drop` cannot remove a node", atom.span, "use a relation")
         else:
-            self._set(atom.subject, in_rule=True)
+            self._set(atom.subject, rule)
             if not isinstance(atom.subject, Name) or atom.subject.text not in self._lets:
                 text = atom.subject.span.text
                 raise GrewriteError(
@@ -186,25 +301,55 @@ class _Checker:
                     f"put `let D = {text}` before the stage, and add to D",
                 )
 
-    def _relation(self, atom: Atom) -> None:
-        name, places = str(atom.subject), len(atom.terms)
+    def _relation(self, name: str, places: int | None, span: Span, variable: str | None = None) -> None:
         if name not in self._derived:
-            is_set = name in (*self._parameters, *self._lets)
-            advice = f"it is a set: write `{atom.terms[0].text} in {name}`" if is_set else None
-            raise GrewriteError(
-                f"no rule of this transform derives the relation {code(name)}",
-                atom.span,
-                advice or did_you_mean(name, self._derived),
+            advice = (
+                did_you_mean(name, self._derived) or "if the model has it as facts, add a step such as `input r(i, j)`"
             )
-        if places > MOST_PLACES:
-            raise GrewriteError(f"a relation has at most {MOST_PLACES} places, not {places}", atom.span)
-        first = self._derived[name]
-        if places != len(first.terms):
+            if name in (*self._parameters, *self._lets):
+                advice = f"it is a set: write `{f'{variable} in' if variable else 'return nodes'} {name}`"
+            raise GrewriteError(f"no rule of this transform derives the relation {code(name)}", span, advice)
+        own_places, first = self._derived[name]
+        if places and places > MOST_PLACES:
+            raise GrewriteError(f"a relation has at most {MOST_PLACES} places, not {places}", span)
+        if places and places != own_places:
             raise GrewriteError(
-                f"{code(name)} has {counted(len(first.terms), 'place')}, but is given {places} here",
-                atom.span,
-                f"line {first.span.line} derives it as `{first.span.text}`",
+                f"{code(name)} has {counted(own_places, 'place')}, but is given {places} here",
+                span,
+                f"line {first.line} derives it as `{first.text}`",
             )
+
+
+def _without_a_call(call: tree.Relatives | tree.Invocation, rule: tree.Rule, sets: Collection[str]) -> str:
+    """A `let` will do, unless the call is of one of the rule's variables."""
+    variables = {term.text for atom in rule.body for term in atom.terms} - set(sets)
+    own = [part.text for part in parts_of(call) if isinstance(part, Name) and part.text in variables]
+    if not own:
+        return f"put `let L = {call.span.text}` before the stage"
+    if isinstance(call, tree.Invocation):
+        return f"{code(own[0])} is a variable of the rule: let the transform `return relation`, and read that"
+    edge = "->" if call.function in ("pa", "an") else "<-"
+    if call.function in ("pa", "ch"):
+        return f"{code(own[0])} is a variable of the rule: write an edge, as in `k {edge} {own[0]}`"
+    stage = f"stage {{ one: i {edge} j => far(i, j); more: far(i, k), k {edge} j => far(i, j) }}"
+    return (
+        f"{code(own[0])} is a variable of the rule: put `{stage}` first, and write `far(k, {own[0]})` for k in this set"
+    )
+
+
+def _new_variables(rule: tree.Rule, bound: Collection[str]) -> list[str]:
+    made: list[str] = []
+    for atom in (atom for atom in rule.head if atom.form == "new"):
+        variable, *arguments = atom.terms
+        if variable.text in (*bound, *made):
+            raise GrewriteError(
+                f"{code(variable.text)} is a node already", variable.span, "give the new one another variable"
+            )
+        if len(arguments) >= MOST_PLACES:
+            raise GrewriteError(f"a new node has at most {MOST_PLACES - 1} arguments", atom.span)
+        _require_bound(arguments, bound, rule)
+        made.append(variable.text)
+    return made
 
 
 def _require_bound(terms: Sequence[Name], bound: Collection[str], rule: tree.Rule) -> None:

@@ -14,8 +14,15 @@ def _relations(atoms: Sequence[Atom]) -> list[Atom]:
 
 def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
     derived: dict[object, Atom] = {}
-    read = set()
-    for step in definition.steps:
+    read, brought_in = set[object](), set[object]()
+    for step in tree.every_step(definition.steps):
+        if isinstance(step, tree.Input | tree.Assignment):
+            brought_in.add(step.name.text)
+        elif isinstance(step, tree.Return) and step.relation:
+            read.add(step.relation.text)
+        elif isinstance(step, tree.Repeat):  # from an earlier pass
+            inner = (rule for each in tree.every_step(step.steps) for rule in getattr(each, "rules", None) or ())
+            brought_in.update(atom.subject for rule in inner for atom in _relations(rule.head))
         rules: Sequence[Rule] = getattr(step, "rules", None) or ()
         here = {atom.subject: atom for rule in reversed(rules) for atom in _relations(rule.head) if atom.positive}
         repeats = isinstance(step, tree.Stage) and not step.once
@@ -23,7 +30,7 @@ def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
             yield from _about_variables(rule)
             for atom in _relations(rule.body):
                 read.add(atom.subject)
-                if atom.subject not in derived and not (repeats and atom.subject in here):
+                if atom.subject not in {*derived, *brought_in} and not (repeats and atom.subject in here):
                     advice = "derive it in an earlier step, or in the same `stage`"
                     yield GrewriteWarning(f"{code(atom.subject)} is always empty here", atom.span, advice)
                 elif repeats and not atom.positive and atom.subject in here:
@@ -34,7 +41,7 @@ def doubts(definition: tree.Definition) -> Iterator[GrewriteWarning]:
             if kind.text not in KINDS and (near := did_you_mean(kind.text.replace("cpdag", "essential"), KINDS, 0.8)):
                 yield GrewriteWarning("this is not a known kind of graph", kind.span, near)
     for name in (name for name in derived if name not in read):
-        advice = "a result holds edges only: use the relation in a rule's body, or derive an edge"
+        advice = f"use it in a rule's body, or end with `return relation {name}`"
         yield GrewriteWarning(f"the relation {code(name)} is derived but never read", derived[name].span, advice)
 
 

@@ -1,237 +1,186 @@
 """From a checked transform to a flat program."""
 
-from collections.abc import Callable, Mapping, Sequence
-from itertools import count
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from grewrite.base import limits
-from grewrite.base.errors import GrewriteError, LimitError, Span
-from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
-from grewrite.engine.program import (
-    Acceptance,
-    Admit,
-    Assign,
-    Claim,
-    Condition,
-    Differ,
-    Edge,
-    Effect,
-    Keep,
-    Mark,
-    Member,
-    Presence,
-    Program,
-    Relation,
-    Rule,
-    Selection,
-    Stage,
-    Step,
-    unique,
-)
-from grewrite.graph.marks import PATTERNS, ends_of
+from grewrite.base.errors import Span
+from grewrite.engine.check import Linked
+from grewrite.engine.formula import EVERYTHING, NOTHING, Formula, stored_set
+from grewrite.engine.lowered_rules import Rules, grown_in
+from grewrite.engine.lowered_sets import Draft, Scope
+from grewrite.engine.program import Acceptance, Admit, Assign, Claim, Keep, Program, Repeat, Stage, Step, unique
+from grewrite.engine.steps import Copy, Input, Presence, Selection, SetAside, TakeBack
 from grewrite.syntax import tree
 
+_ALL = "all"  # the name under which a loop carries the nodes of the working graph
 
-class Linked(NamedTuple):
-    """A definition with the transforms that it applies."""
 
-    definition: tree.Definition
-    applies: Mapping[str, "Linked"]
-    depth: int
-    is_built_in: bool = False
+class _Returned(NamedTuple):
+    """For a verdict, `nodes` are those that make it false. For a relation, they are the nodes that it may mention."""
+
+    nodes: Formula
+    relation: str | None = None
 
 
 def lower(transform: Linked) -> Program:
     definition = transform.definition
     parameters = tuple(unique(p.name.text, 0) for p in (*definition.parameters, *definition.given))
     lowering = _Lowering(definition.name.span, [stored_set(name) for name in parameters[len(definition.parameters) :]])
-    result_set = lowering.transform(transform, [stored_set(name) for name in parameters])
-    if result_set is None:
-        lowering.keep(Keep(lowering.alive))
-    return Program(parameters, tuple(lowering.steps), result_set)
+    returned = lowering.transform(transform, [stored_set(name) for name in parameters])
+    if returned is None:
+        lowering.keep(Keep(lowering.draft.alive))
+    return Program(parameters, tuple(lowering.draft.steps), *returned or ())
 
 
-class _Scope(NamedTuple):
-    owner: str
-    number: int  # keeps this application's relations private
-    sets: dict[str, Formula]
+def _leaves_the_graph_alone(step: Step) -> bool:
+    return isinstance(step, Assign | Input | Copy) or (isinstance(step, Stage) and not step.changes_edges)
 
 
 class _Lowering:
     def __init__(self, span: Span, given: Sequence[Formula]) -> None:
+        self.draft = Draft(lambda call, scope: self._invoked(call, scope).nodes)
+        self._rules = Rules(self.draft)
+        self._scopes: list[Scope] = []
         self._recorded = [NOTHING, *given]  # conditioning sets that the caller knows of
         self._takes_in_selected = bool(given)
         self._conditioned = given[0] if given else NOTHING  # so far, as far as is known
-        self.steps: list[Step] = []
-        self.alive = EVERYTHING  # the nodes of the working graph
-        self._numbers = count(1)
-        self._growing: set[str] = set()
-        self._written: set[str] = set()  # relations
-        self._stale: set[str] = set()  # those written before an applied transform left nodes out
         self._span, self._size = span, 0
 
-    def transform(self, transform: Linked, arguments: Sequence[Formula], query: str | None = None) -> Formula | None:
-        """`query` is the built-in transform that this one is a part of, which a refusal then names."""
-        definition = transform.definition
-        query = query or (definition.name.text if transform.is_built_in else None)
+    def transform(self, transform: Linked, arguments: Sequence[Formula]) -> _Returned | None:
+        """None if it returns a graph, which is then the working one."""
+        definition, outer_query = transform.definition, self._scopes[-1].query if self._scopes else None
+        query = outer_query or (definition.name.text if transform.is_built_in else None)
         names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
-        scope = _Scope(definition.name.text, next(self._numbers), dict(zip(names, arguments, strict=True)))
-        options = [self._acceptance(s, transform, scope) for s in definition.steps if isinstance(s, tree.Accepts)]
-        if options:
-            self.steps.append(Admit(query or scope.owner, options))
+        scope = Scope(transform, next(self.draft.numbers), dict(zip(names, arguments, strict=True)), query)
+        if definition.given:  # under a name that no `let` can have
+            scope.sets[""] = arguments[-1]
+        self._scopes.append(scope)
+        if options := [self._acceptance(step, scope) for step in definition.steps if isinstance(step, tree.Accepts)]:
+            self.draft.steps.append(Admit(query or scope.owner, options))
+        returned = None
         for step in definition.steps:
-            self._size += 1 + len(getattr(step, "rules", None) or ())
-            limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
-            match step:
-                case tree.Assignment(name, value):
-                    scope.sets[name.text] = self._set(value, scope)
-                case tree.Stage():
-                    self._stage(step, scope)
-                case tree.Application(name, sets):
-                    values = [self._set(nodes, scope) for nodes in sets]
-                    if transform.applies[name.text].is_built_in and not transform.is_built_in:
-                        values = self._as_in_a_call(transform.applies[name.text].definition, values, step.span)
-                    found = self.transform(transform.applies[name.text], values, query)
-                    if found is not None and step is not definition.steps[-1]:
-                        raise GrewriteError(f"`{name.text}` returns nodes, so no step can follow it", name.span)
-                    if found is not None:
-                        return found
-                case tree.Return():
-                    nodes = self._set(step.nodes, scope) if step.nodes else EVERYTHING
-                    kept = self._combine(nodes, Formula.__and__, self.alive, step.span)
-                    if step.as_set:
-                        return kept
-                    self._return(kept, step, scope, self._claim(kept, step, transform, arguments))
+            returned = self._step(step, scope)
+        self._scopes.pop()
+        return returned
+
+    def _step(self, step: tree.Step, scope: Scope) -> _Returned | None:
+        self._size += 1 + len(getattr(step, "rules", None) or ())
+        limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
+        match step:
+            case tree.Assignment(name, value) if call := scope.transform.relation_call(value):
+                self._bring_in(Copy(scope.relation(name.text), str(self._invoked(call, scope).relation)))
+            case tree.Assignment(name, value):
+                scope.sets[name.text] = self.draft.set(value, scope)
+            case tree.Input(name, places):
+                self._bring_in(Input(scope.relation(name.text), name.text, places, step.span))
+            case tree.Stage():
+                self._rules.stage(step, self._scopes)
+            case tree.Repeat():
+                self._repeat(step, scope)
+            case tree.Application(name, sets):
+                return self._applied(name, sets, scope, step.span)
+            case tree.Return():
+                return self._return(step, scope)
         return None
 
-    def _as_in_a_call(self, applied: tree.Definition, arguments: list[Formula], span: Span) -> list[Formula]:
+    def _bring_in(self, step: Copy | Input) -> None:
+        self.draft.steps.append(step)
+        self._rules.written.add(step.relation)
+        self._rules.stale.add(step.relation)
+
+    def _applied(
+        self, name: tree.Name, sets: Sequence[tree.SetExpression], scope: Scope, span: Span
+    ) -> _Returned | None:
+        applied, values = scope.transform.applies[name.text], [self.draft.set(nodes, scope) for nodes in sets]
+        if applied.is_built_in and applied.definition.given and not scope.transform.is_built_in:
+            values = self._as_in_a_call(name.text, values, span)
+        return self.transform(applied, values)
+
+    def _as_in_a_call(self, name: str, arguments: list[Formula], span: Span) -> list[Formula]:
         """The conditioning set takes in the selected nodes, and the other sets leave it out."""
-        if not applied.given:
-            return arguments
-        *asked, given = arguments
+        draft, (*asked, given) = self.draft, arguments
         if not self._takes_in_selected:
-            self.steps.append(selection := Selection(unique("selected", next(self._numbers))))
-            given = self._combine(
-                given,
-                Formula.__or__,
-                self._combine(stored_set(selection.name), Formula.__and__, self.alive, span),
-                span,
-            )
-        dealt_with = self._combine(self.alive, Formula.__or__, self._conditioned, span)
-        if (gone := self._combine(given, Formula.__and__, ~dealt_with, span)) != NOTHING:
-            self.steps.append(Presence(gone, applied.name.text, span))
-        self._conditioned = self._combine(self._conditioned, Formula.__or__, given, span)
-        return [*(self._combine(nodes, Formula.__and__, ~given, span) for nodes in asked), given]
+            draft.steps.append(selection := Selection(draft.fresh("selected")))
+            given = draft.either(given, draft.both(stored_set(selection.name), draft.alive, span), span)
+        if (gone := draft.both(given, ~draft.either(draft.alive, self._conditioned, span), span)) != NOTHING:
+            draft.steps.append(Presence(gone, name, span))
+        self._conditioned = draft.either(self._conditioned, given, span)
+        return [*(draft.both(nodes, ~given, span) for nodes in asked), given]
 
-    def _acceptance(self, step: tree.Accepts, transform: Linked, scope: _Scope) -> Acceptance:
+    def _invoked(self, call: tree.Invocation, scope: Scope) -> _Returned:
+        draft, start = self.draft, len(self.draft.steps)
+        alive, conditioned = draft.alive, self._conditioned
+        returned = self._applied(call.name, call.sets, scope, call.span)
+        assert returned
+        if not all(map(_leaves_the_graph_alone, draft.steps[start:])):
+            draft.steps.insert(start, SetAside())
+            draft.steps.append(TakeBack(alive))
+        draft.alive, self._conditioned = alive, conditioned
+        if returned.relation and returned.nodes != alive:
+            places = scope.transform.applies[call.name.text].places
+            return returned._replace(relation=self._rules.within(returned.relation, places, returned.nodes, call.span))
+        return returned
+
+    def _repeat(self, loop: tree.Repeat, scope: Scope) -> None:
+        """Each set that the loop changes is carried from pass to pass under one name."""
+        draft, rules, inner = self.draft, self._rules, list(tree.every_step(loop.steps))
+        lets = [step for step in inner if isinstance(step, tree.Assignment)]
+        names = [step.name.text for step in lets if not scope.transform.relation_call(step.value)]
+        names += [name for step in inner if isinstance(step, tree.Stage) for name in grown_in(step)]
+        carried = {name: draft.store(name, scope.sets.get(name, NOTHING)) for name in dict.fromkeys(names)}
+        scope.sets.update(carried)
+        own = set(map(scope.relation, scope.transform.relations))
+        alive = {}
+        if any(isinstance(step, tree.Application) for step in inner):
+            alive[_ALL] = draft.alive = draft.store(_ALL, draft.alive)
+            rules.stale |= rules.written | own
+        lasting = frozenset(rules.written | own)
+
+        outer, draft.steps = draft.steps, []
+        for step in loop.steps:
+            self._step(step, scope)
+        values = {
+            name: draft.store(name, draft.alive if name == _ALL else scope.sets[name]) for name in carried | alive
+        }
+        carry = tuple(Assign(nodes.sets[0], values[name]) for name, nodes in (carried | alive).items())
+        scope.sets.update(carried)
+        draft.alive = alive.get(_ALL, draft.alive)
+        outer.append(Repeat(tuple(draft.steps), carry, lasting, draft.alive, loop.span))
+        draft.steps = outer
+
+    def _acceptance(self, step: tree.Accepts, scope: Scope) -> Acceptance:
         through = step.through.text if step.through else None
-        condition = tuple(self._set(side, scope) for side in step.condition)
-        kinds = tuple(kind.text for kind in step.kinds)
-        return Acceptance(kinds, step.causal, through, transform.applies.get(through or ""), condition, step.without)
+        condition = tuple(self.draft.set(side, scope) for side in step.condition)
+        converter = scope.transform.applies.get(through or "")
+        return Acceptance(
+            tuple(kind.text for kind in step.kinds), step.causal, through, converter, condition, step.without
+        )
 
-    def _claim(self, kept: Formula, step: tree.Return, transform: Linked, arguments: Sequence[Formula]) -> Claim | None:
-        given = arguments[-1] if transform.definition.given and arguments[-1] not in self._recorded else None
-        kinds = tuple(kind.text for kind in step.kinds)
-        return Claim(kinds, kept, given, transform.is_built_in) if kinds or given else None
-
-    def _return(self, kept: Formula, step: tree.Return, scope: _Scope, claim: Claim | None) -> None:
+    def _return(self, step: tree.Return, scope: Scope) -> _Returned | None:
+        draft, span = self.draft, step.span
+        nodes = draft.set(step.nodes, scope) if step.nodes else EVERYTHING
+        if step.equal_to:
+            other = draft.set(step.equal_to, scope)
+            nodes = draft.either(draft.both(nodes, ~other, span), draft.both(other, ~nodes, span), span)
+        kept = draft.both(nodes, draft.alive, span)
+        if step.form != "graph":
+            return _Returned(kept, step.relation and scope.relation(step.relation.text))
         stage = None
         if step.rules is not None:
-            rules = tuple(self._rule(rule, scope, scope) for rule in step.rules)
-            stage = Stage(f"return of {scope.owner}", rules, True, step.span, len(self.steps))
+            rules = tuple(self._rules.rule(rule, scope, scope) for rule in step.rules)
+            stage = Stage(f"return of {scope.owner}", rules, True, span, next(draft.numbers))
+        given = scope.sets.get("") if scope.sets.get("") not in self._recorded else None
+        kinds = tuple(kind.text for kind in step.kinds)
+        claim = Claim(kinds, kept, given, scope.transform.is_built_in) if kinds or given else None
         self.keep(Keep(kept, stage, claim))
+        return None
 
     def keep(self, step: Keep) -> None:
-        just_returned = self.steps and isinstance(self.steps[-1], Keep) and step == Keep(self.alive)
+        draft = self.draft
+        just_returned = draft.steps and isinstance(draft.steps[-1], Keep) and step == Keep(draft.alive)
         if not just_returned:
-            self.steps.append(step)
-        if step.nodes != self.alive:
-            self._stale |= self._written
-        self.alive = step.nodes
-
-    def _stage(self, stage: tree.Stage, scope: _Scope) -> None:
-        before = scope._replace(sets=dict(scope.sets))
-        heads = (atom.subject for rule in stage.rules for atom in rule.head)
-        for name in dict.fromkeys(head.text for head in heads if isinstance(head, tree.Name)):
-            scope.sets[name] = self._store(name, scope.sets[name])
-            self._growing.update(scope.sets[name].sets)
-        rules = tuple(self._rule(rule, before if stage.once else scope, scope) for rule in stage.rules)
-        self._growing.clear()
-        name = f"{'once' if stage.once else 'stage'} {stage.name.text if stage.name else ''}".strip()
-        self.steps.append(Stage(f"{name} of {scope.owner}", rules, stage.once, stage.span, len(self.steps)))
-
-    def _rule(self, rule: tree.Rule, reading: _Scope, writing: _Scope) -> Rule:
-        body: list[Condition] = []
-        for atom in rule.body:
-            terms = tuple(term.text for term in atom.terms)
-            if atom.form == "differ" or (atom.form == "edge" and not atom.positive):
-                body.append(Differ(terms, atom.span))
-            if atom.form != "differ":
-                body.append(self._atom(atom, reading))
-        if self.alive != EVERYTHING:
-            sure = {term for atom in body if self._holds_only_of_the_living(atom) for term in atom.terms}
-            loose = dict.fromkeys(term for atom in body for term in atom.terms if term not in sure)
-            body += [Member(self.alive, (term,), rule.name.span) for term in loose]
-        head = tuple(self._effect(atom, writing) for atom in rule.head)
-        self._written.update(effect.name for effect in head if isinstance(effect, Relation))
-        return Rule(rule.name.text, tuple(body), head, rule.span)
-
-    def _holds_only_of_the_living(self, atom: Condition) -> bool:
-        """Sets and older relations may still mention nodes that an applied transform left out."""
-        is_current = isinstance(atom, Edge) or (isinstance(atom, Relation) and atom.name not in self._stale)
-        return is_current and atom.positive  # type: ignore[union-attr]
-
-    def _effect(self, atom: tree.Atom, scope: _Scope) -> Effect:
-        if atom.form != "mark":
-            return self._atom(atom, scope)
-        return Mark(*ends_of(str(atom.subject)), tuple(term.text for term in atom.terms), atom.span)
-
-    def _atom(self, atom: tree.Atom, scope: _Scope) -> Edge | Relation | Member:
-        terms = tuple(term.text for term in atom.terms)
-        if not isinstance(atom.subject, str):
-            nodes = self._set(atom.subject, scope)
-            return Member(nodes if atom.positive else ~nodes, terms, atom.span)
-        if atom.form == "edge":
-            return Edge(PATTERNS[atom.subject], terms, atom.positive, atom.span)
-        return Relation(unique(atom.subject, scope.number), terms, atom.positive, atom.span)
-
-    def _set(self, expression: tree.SetExpression, scope: _Scope) -> Formula:
-        if isinstance(expression, tree.Name):
-            return self.alive if expression.is_all else scope.sets[expression.text]
-        if isinstance(expression, tree.Relatives):
-            return self._relatives(expression, self._set(expression.argument, scope))
-        if isinstance(expression, tree.Union):
-            result, rest = NOTHING, [("+", item) for item in expression.items]
-        else:
-            result, rest = self._set(expression.first, scope), list(expression.rest)
-        for operator, operand in rest:
-            other = self._set(operand, scope)
-            combine = Formula.__or__ if operator == "+" else Formula.__and__
-            result = self._combine(result, combine, ~other if operator == "-" else other, expression.span)
-        return result
-
-    def _combine(self, a: Formula, combine: Callable[[Formula, Formula], Formula], b: Formula, span: Span) -> Formula:
-        if len(sets_in((a, b))) > WIDEST:
-            if any(len(side.sets) > 1 and self._growing.intersection(side.sets) for side in (a, b)):
-                raise LimitError(
-                    f"a set that this stage grows can be combined with {WIDEST - 1} others at most",
-                    span,
-                    "split the condition into several",
-                )
-            a, b = (self._store("part", side) if len(side.sets) > 1 else side for side in (a, b))
-        return combine(a, b)
-
-    def _store(self, name: str, value: Formula) -> Formula:
-        self.steps.append(assign := Assign(unique(name, next(self._numbers)), value))
-        return stored_set(assign.name)
-
-    def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
-        found, span = self._store(call.function, NOTHING), call.span
-        edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
-        starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
-        rules = tuple(
-            Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)
-            for start in starts
-        )
-        self.steps.append(Stage(span.text, rules, False, span, len(self.steps), written=False))
-        return found
+            draft.steps.append(step)
+        if step.nodes != draft.alive:
+            self._rules.stale |= self._rules.written
+        draft.alive = step.nodes

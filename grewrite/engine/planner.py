@@ -1,11 +1,13 @@
 """Chooses an operator for each stage, from the rules alone."""
 
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Admit, Assign, Claim, Keep, Presence, Program, Selection, Stage, Step
+from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Repeat, Stage, Step
+from grewrite.engine.repeating import Loop, Operation
 from grewrite.engine.state import State
+from grewrite.engine.steps import MakeNodes, Plain, SetAside, TakeBack
 from grewrite.engine.walks import shapes
 from grewrite.engine.walks.shapes import Band, Growth, Misfit, Phase, Pick, View
 from grewrite.engine.walks.walk import Walk
@@ -16,10 +18,6 @@ if TYPE_CHECKING:
 
 _Shape = TypeVar("_Shape")
 RESULT = "result"  # the stored set that a search answers with
-
-
-class Operation(Protocol):
-    def run(self, state: State) -> None: ...
 
 
 class Store(NamedTuple):
@@ -77,6 +75,17 @@ class _Planner:
 
     def plan(self) -> Plan:
         steps, result = self._program.steps, self._program.result_set
+        self._steps(steps, ends_in_the_result=result is None)
+        self._flush_joins()
+        if result is None:
+            assert isinstance(steps[-1], Keep)
+            return Plan(self._operations, self._choices, steps[-1].nodes, None)
+        search = None
+        if self._only_sets and not self._program.result_relation:
+            search = _spread([*self._phases, _copy(result, RESULT)], self._program.parameters, [RESULT])
+        return Plan(self._operations, self._choices, result, search)
+
+    def _steps(self, steps: Sequence[Step], ends_in_the_result: bool) -> None:
         for number, step in enumerate(steps, 1):
             if isinstance(step, Assign):
                 self._flush_joins()
@@ -84,29 +93,37 @@ class _Planner:
                 self._phases.append(_copy(step.value, step.name))
             elif isinstance(step, Stage):
                 self._stage(step)
-            elif isinstance(step, Selection | Presence):
-                self._flush_joins()
-                self._operations.append(step)
-                self._only_sets = False
-            elif isinstance(step, Admit):
-                self._flush_view()
-                self._flush_joins()
-                self._operations.append(step)
-            else:
+            elif isinstance(step, Repeat):
+                self._repeat(step)
+            elif isinstance(step, Keep):
                 if not _only_claims(step, steps[number - 2] if number > 1 else None):
-                    is_last = all(_only_claims(later, step) for later in steps[number:])
-                    self._keep(step, last=result is None and is_last)
+                    is_last = ends_in_the_result and all(_only_claims(later, step) for later in steps[number:])
+                    self._keep(step, is_last)
                 self._alive = step.nodes
                 if step.claim:
                     self._operations.append(step.claim)
+            else:
+                self._other(step)
+
+    def _other(self, step: Admit | Plain) -> None:
+        if isinstance(step, TakeBack):  # nothing will see the view's edges
+            self._view, self._viewed = View(), []
+        elif isinstance(step, Admit | SetAside | MakeNodes):
+            self._flush_view()
         self._flush_joins()
-        if result is None:
-            assert isinstance(steps[-1], Keep)
-            return Plan(self._operations, self._choices, steps[-1].nodes, None)
-        search = None
-        if self._only_sets:
-            search = _spread([*self._phases, _copy(result, RESULT)], self._program.parameters, [RESULT])
-        return Plan(self._operations, self._choices, result, search)
+        self._operations.append(step)
+        self._alive = step.alive if isinstance(step, TakeBack | MakeNodes) else self._alive
+        self._only_sets &= isinstance(step, Admit)
+
+    def _repeat(self, loop: Repeat) -> None:
+        self._flush_view()
+        self._flush_joins()
+        outer, self._operations, self._alive = self._operations, [], loop.alive
+        self._steps(loop.steps, ends_in_the_result=False)
+        self._flush_view()
+        self._flush_joins()
+        outer.append(Loop(loop, [*self._operations, *map(Store, loop.carry)]))
+        self._operations, self._alive, self._only_sets = outer, loop.alive, False
 
     def _shaped(self, shape: Callable[[Stage], _Shape], stage: Stage) -> _Shape | None:
         try:

@@ -1,13 +1,14 @@
 """A checked transform with every `apply` written out: what the planner reads.
 
-No stored set changes after the stage that makes it, and every name is unique.
+Every name is unique, and no stored set changes after the stage that makes it, but between the passes of a loop.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from grewrite.base.errors import GrewriteError, Span, code, listed
-from grewrite.engine.formula import NOTHING, Formula
+from grewrite.base.errors import GrewriteError, Span
+from grewrite.engine.formula import Formula
+from grewrite.engine.steps import Plain
 from grewrite.graph.marks import Letters, mirrored
 
 if TYPE_CHECKING:
@@ -92,12 +93,16 @@ class Stage(NamedTuple):
     rules: tuple[Rule, ...]
     once: bool
     span: Span
-    position: int  # among the program's steps, which tells two applications of one transform apart
+    position: int  # tells two applications of one transform apart
     written: bool = True  # false for the rules behind an(...) and its like
 
     @property
     def grown(self) -> frozenset[str]:
         return frozenset(e.nodes.sets[0] for rule in self.rules for e in rule.head if isinstance(e, Member))
+
+    @property
+    def changes_edges(self) -> bool:
+        return any(isinstance(effect, Edge | Mark) for rule in self.rules for effect in rule.head)
 
     @property
     def drops(self) -> bool:
@@ -147,28 +152,6 @@ class Claim(NamedTuple):
             state.host.claim(self, state)
 
 
-class Selection(NamedTuple):
-    """Stores the nodes that every conditioning set takes in."""
-
-    name: str
-
-    def run(self, state: "State") -> None:
-        state.sets[self.name] = state.host.selected() if state.host else state.mask(NOTHING)
-
-
-class Presence(NamedTuple):
-    """A transform is to condition on nodes, of which these were left out before and must be none."""
-
-    gone: Formula
-    transform: str
-    span: Span
-
-    def run(self, state: "State") -> None:
-        if names := [state.label(node) for node in state.mask(self.gone).nonzero()[0].tolist()]:
-            message = f"{code(self.transform)} cannot condition on {listed(names)}, which an earlier step left out"
-            raise GrewriteError(message, self.span, "keep those nodes until here, or condition on them first")
-
-
 class Keep(NamedTuple):
     """Replace the working graph by its part on `nodes`, or by what the stage's one round derives there."""
 
@@ -177,15 +160,33 @@ class Keep(NamedTuple):
     claim: Claim | None = None
 
 
-Step = Admit | Assign | Selection | Presence | Stage | Keep
+class Repeat(NamedTuple):
+    """The steps run until a pass changes nothing. After each, `carry` gives the loop's sets their new values."""
+
+    steps: tuple["Step", ...]
+    carry: tuple[Assign, ...]
+    lasting: frozenset[str]  # the relations that outlive a pass; those of applied transforms do not
+    alive: Formula
+    span: Span
+
+    @property
+    def carried(self) -> list[str]:
+        return [assign.name for assign in self.carry]
+
+
+Step = Admit | Assign | Stage | Keep | Repeat | Plain
 
 
 class Program(NamedTuple):
     parameters: tuple[str, ...]
-    steps: tuple[Step, ...]  # ends in a Keep, unless the result is a set
-    result_set: Formula | None = None
+    steps: tuple[Step, ...]  # ends in a Keep, if the result is a graph
+    result_set: Formula | None = None  # for a verdict, the nodes that make it false
+    result_relation: str | None = None  # of which the facts within `result_set` are the result
 
 
-def stages_of(steps: Iterable[Step]) -> list[Stage]:
-    inner = (step.stage if isinstance(step, Keep) else step for step in steps)
-    return [stage for stage in inner if isinstance(stage, Stage)]
+def stages_of(steps: Iterable[Step]) -> Iterator[Stage]:
+    for step in steps:
+        if isinstance(step, Repeat):
+            yield from stages_of(step.steps)
+        elif isinstance(stage := step.stage if isinstance(step, Keep) else step, Stage):
+            yield stage

@@ -13,11 +13,15 @@ def initial_state(transform: Transform, edges: Edges, sets: Sequence[Mask], host
     return State(edges, dict(zip(transform.program.parameters, sets, strict=True)), host=host)
 
 
-def run(transform: Transform, edges: Edges, sets: Sequence[Mask], host: Host | None = None) -> tuple[Ids, Edges]:
-    """The result's nodes, and its edges on those nodes renumbered. For a set, the edges mean nothing."""
-    state = initial_state(transform, edges, sets, host)
+def finished(transform: Transform, state: State) -> State:
     for operation in transform.plan.operations:
         operation.run(state)
+    return state
+
+
+def run(transform: Transform, edges: Edges, sets: Sequence[Mask], host: Host | None = None) -> tuple[Ids, Edges]:
+    """The result's nodes, and its edges on those nodes renumbered. For a set, the edges mean nothing."""
+    state = finished(transform, initial_state(transform, edges, sets, host))
     return ids_of(state.mask(transform.plan.result_nodes)), state.edges
 
 

@@ -7,10 +7,11 @@ from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
-from grewrite.engine.check import check, signature
-from grewrite.engine.lower import Linked, lower
+from grewrite.engine.check import Linked, checked, signature, transforms_named_in
+from grewrite.engine.lower import lower
 from grewrite.engine.planner import Plan, make_plan
-from grewrite.engine.program import EXTEND, Admit, Assign, Selection
+from grewrite.engine.program import Admit, Assign
+from grewrite.engine.steps import Selection
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse
 
@@ -113,21 +114,17 @@ def link(
             return outer[name.text]
         if name.text in callers:
             circle = " applies ".join(map(code, [*callers[callers.index(name.text) :], name.text]))
-            raise GrewriteError(f"`apply` cannot recurse: {circle}", name.span, "a `stage` repeats its rules")
+            raise GrewriteError(f"`apply` cannot recurse: {circle}", name.span, "`stage` and `repeat` go round")
         if name.text not in own:
             return outer[name.text]
         if name.text not in linked:
             limits.NESTING.check(len(callers) + 1, "`apply` is nested at least", name.span)
             definition = own[name.text]
-            applied = [step.name for step in definition.steps if isinstance(step, tree.Application)]
-            conversions = [step.through for step in definition.steps if isinstance(step, tree.Accepts)]
-            applied += [name for name in conversions if name and name.text != EXTEND]
-            known = [other for other in applied if other.text in own or other.text in outer]
+            known = [other for other in transforms_named_in(definition) if other.text in own or other.text in outer]
             applies = {other.text: resolve(other, [*callers, name.text]).linked for other in known}
             depth = 1 + max((other.depth for other in applies.values()), default=0)
             limits.NESTING.check(depth, "`apply` is nested", definition.name.span)
-            check(definition, {n: other.definition for n, other in applies.items()}, [*own, *outer])
-            linked[name.text] = Transform(Linked(definition, applies, depth, built_in))
+            linked[name.text] = Transform(checked(Linked(definition, applies, depth, built_in), [*own, *outer]))
         return linked[name.text]
 
     return {name: resolve(definition.name, []) for name, definition in own.items()}

@@ -1,8 +1,7 @@
-"""Small DAGs with their sets, in batches, and what a transform makes of them."""
+"""Small graphs with their sets, in batches, and what a transform makes of them."""
 
 from collections.abc import Iterator
-from functools import cache
-from itertools import permutations, product
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -10,57 +9,45 @@ import numpy as np
 from grewrite.engine.program import Edge, Relation, Rule, stages_of
 from grewrite.engine.run import run
 from grewrite.engine.transform import Transform
+from grewrite.explain import tried
 from grewrite.graph.edges import Edges
-from grewrite.graph.marks import STORED
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.kinds import UNSTATED
+from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Nodes
-from grewrite.graph.pairs import Mask, PairList
+from grewrite.graph.pairs import Mask, mask_of
 from grewrite.queries.applying import Recipe
 
 
 class Cases(NamedTuple):
-    arrows: Mask  # [case, tail, head]
+    drafts: Mask  # [case, letter, first, second], which `tried.of_the_kind` makes into the graphs
     sets: Mask  # [case, parameter, node]
+    kind: str = "dag"
 
     @property
     def count(self) -> int:  # type: ignore[override]
-        return len(self.arrows)
+        return len(self.drafts)
 
     @property
     def size(self) -> int:
-        return self.arrows.shape[1]
+        return self.drafts.shape[-1]
+
+    @property
+    def edges(self) -> Mask:
+        return tried.of_the_kind(tried.FAMILIES[self.kind], self.drafts)
+
+    @property
+    def model(self) -> MixedGraph:
+        """All of them as one graph."""
+        details = Details(None if self.kind in UNSTATED else self.kind)
+        return MixedGraph(Nodes(range(self.count * self.size)), tried.side_by_side(self.edges), details)
 
     def part(self, start: int, stop: int) -> "Cases":
-        return Cases(self.arrows[start:stop], self.sets[start:stop])
+        return Cases(self.drafts[start:stop], self.sets[start:stop], self.kind)
 
 
 class Results(NamedTuple):
     nodes: Mask  # [case, node]
     edges: Mask  # [case, letter, first, second], where an unordered pair has the smaller id first
-
-
-def side_by_side(edges: Mask) -> Edges:
-    """One graph that holds every case, from [case, letter, first, second]."""
-    size, pairs = edges.shape[-1], {}
-    for letter in range(edges.shape[1]):
-        case, first, second = (axis.astype(np.int32) for axis in edges[:, letter].nonzero())
-        pairs[letter] = PairList(case * np.int32(size) + first, case * np.int32(size) + second)
-    return Edges(len(edges) * size, pairs)
-
-
-@cache
-def distinct_dags(size: int) -> Mask:
-    """One DAG of each shape, fewest arrows first. Rules cannot see names, so these stand for all."""
-    tails, heads = np.triu_indices(size, 1)
-    chosen = np.arange(1 << len(tails))[:, None] >> np.arange(len(tails)) & 1
-    renamed = np.array(list(permutations(range(size))))
-    shape = np.full(len(chosen), 1 << 62)
-    for weights in 1 << (renamed[:, tails] * size + renamed[:, heads]):
-        shape = np.minimum(shape, chosen @ weights)
-    chosen = chosen[np.sort(np.unique(shape, return_index=True)[1])]
-    dags = np.zeros((len(chosen), size, size), np.bool_)
-    dags[:, tails, heads] = chosen[np.argsort(chosen.sum(axis=1), kind="stable")]
-    return dags
 
 
 def memberships(transform: Transform) -> Mask:
@@ -70,27 +57,35 @@ def memberships(transform: Transform) -> Mask:
     return np.array(rows + [[False] * asked + [True]] * given, np.bool_).reshape(len(rows) + given, asked + given)
 
 
-def every_case(size: int, choices: Mask) -> Cases:
-    dags = distinct_dags(size)
+def every_case(drafts: Mask, choices: Mask, kind: str) -> Iterator[Cases]:
+    """Each draft with each choice of sets, a batch at a time."""
+    size = drafts.shape[-1]
     splits = choices[np.array(list(product(range(len(choices)), repeat=size)))].swapaxes(1, 2)
-    return Cases(dags.repeat(len(splits), axis=0), np.tile(splits, (len(dags), 1, 1)))
+    for start in range(0, len(drafts) * len(splits), batch_for(size)):
+        numbers = np.arange(start, min(start + batch_for(size), len(drafts) * len(splits)))
+        yield Cases(drafts[numbers // len(splits)], splits[numbers % len(splits)], kind)
 
 
-def random_cases(size: int, choices: Mask, count: int, generator: np.random.Generator) -> Cases:
-    density = generator.uniform(1 / size, 0.6, (count, 1, 1))
-    arrows = np.triu(generator.random((count, size, size)) < density, 1)
-    return Cases(arrows, choices[generator.integers(len(choices), size=(count, size))].swapaxes(1, 2))
+def batch_for(size: int) -> int:
+    """There can be a statement to test for each subset of the nodes."""
+    return max(16, 1 << 17 >> size)
+
+
+def random_cases(size: int, choices: Mask, count: int, kind: str, generator: np.random.Generator) -> Iterator[Cases]:
+    drafts = tried.random_drafts(tried.FAMILIES[kind], size, count, generator)
+    cases = Cases(drafts, choices[generator.integers(len(choices), size=(count, size))].swapaxes(1, 2), kind)
+    return (cases.part(start, start + batch_for(size)) for start in range(0, count, batch_for(size)))
 
 
 def smaller(case: Cases) -> Iterator[Cases]:
-    """The one case without a node, and then without an arrow."""
+    """The one case without a node, and then without an edge."""
     for node in range(case.size if case.size > 1 else 0):
         others = np.arange(case.size) != node
-        yield Cases(case.arrows[:, others][:, :, others], case.sets[:, :, others])
-    for tail, head in zip(*case.arrows[0].nonzero(), strict=True):
-        arrows = case.arrows.copy()
-        arrows[0, tail, head] = False
-        yield Cases(arrows, case.sets)
+        yield Cases(case.drafts[:, :, others][:, :, :, others], case.sets[:, :, others], case.kind)
+    for edge in np.argwhere(case.drafts).tolist():
+        drafts = case.drafts.copy()
+        drafts[tuple(edge)] = False
+        yield case._replace(drafts=drafts)
 
 
 def _is_connected(rule: Rule) -> bool:
@@ -101,18 +96,19 @@ def _is_connected(rule: Rule) -> bool:
     return len(reached) == len(rule.variables)
 
 
+def _mixes_cases(transform: Transform) -> bool:
+    return not all(_is_connected(rule) for stage in stages_of(transform.program.steps) for rule in stage.rules)
+
+
 def results_of(transform: Transform, cases: Cases) -> Results:
-    """All cases run as one graph, unless a rule could join nodes of different cases."""
-    rules = [rule for stage in stages_of(transform.program.steps) for rule in stage.rules]
-    if cases.count > 1 and not all(map(_is_connected, rules)):
+    """All cases run as one graph where they can. A false verdict counts as all of its case's nodes."""
+    if cases.count > 1 and _mixes_cases(transform):
         singly = [results_of(transform, cases.part(case, case + 1)) for case in range(cases.count)]
         return Results(*map(np.concatenate, zip(*singly, strict=True)))
-    size = cases.size
-    masks = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)]
-    model = MixedGraph(Nodes(range(cases.count * size)), side_by_side(cases.arrows[:, None]))
+    masks, model = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)], cases.model
     kept, edges = run(transform, model.edge_table, masks, Recipe(transform, masks).host(model))
-    found = Results(np.zeros((cases.count, size), np.bool_), np.zeros((cases.count, len(STORED), size, size), np.bool_))
-    found.nodes.reshape(-1)[kept] = True
-    for letter, first, second in edges.chunks() if transform.program.result_set is None else ():
-        found.edges[kept[first] // size, letter, kept[first] % size, kept[second] % size] = True
-    return found
+    nodes = mask_of(kept, cases.count * cases.size).reshape(cases.count, cases.size)
+    if transform.linked.form == "verdict":
+        nodes |= nodes.any(axis=1, keepdims=True)
+    edges = edges if transform.linked.form == "graph" else Edges(0, {})
+    return Results(nodes, tried.apart(edges, kept, cases.count, cases.size))

@@ -9,10 +9,11 @@ from grewrite import closed_forms
 from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.check import signature
 from grewrite.engine.transform import Transform
-from grewrite.explain.cases import Cases, Results, memberships, results_of, side_by_side
+from grewrite.explain.cases import Cases, Results, memberships, results_of
+from grewrite.explain.tried import side_by_side
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.kinds import kind_named
-from grewrite.graph.marks import LETTER, SPELLING, STORED, is_symmetric
+from grewrite.graph.kinds import UNSTATED, kind_named
+from grewrite.graph.marks import ARROW, LETTER, SPELLING, STORED, is_symmetric
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask
@@ -21,7 +22,9 @@ from grewrite.queries.separation.verdicts import separated_many
 
 class Claim(Protocol):
     transform: Transform
-    text: str
+
+    def text(self, kind: str) -> str:
+        """What is claimed of graphs of that kind. Raises an error if nothing can be."""
 
     def broken(self, cases: Cases) -> Mask: ...
 
@@ -43,7 +46,7 @@ def call_text(transform: Transform, case: Cases) -> str:
 
 def closed_form_results(name: str, cases: Cases) -> Results:
     identity = np.eye(cases.size, dtype=np.bool_)
-    found = closed_forms.graph(name, cases.arrows.swapaxes(1, 2) | identity, *cases.sets.swapaxes(0, 1))
+    found = closed_forms.graph(name, cases.drafts[:, ARROW].swapaxes(1, 2) | identity, *cases.sets.swapaxes(0, 1))
     edges = np.zeros((cases.count, len(STORED), cases.size, cases.size), np.bool_)
     for spelling, matrix in found.edges.items():
         letter = LETTER[spelling]
@@ -51,10 +54,24 @@ def closed_form_results(name: str, cases: Cases) -> Results:
     return Results(found.nodes, edges)
 
 
+def lone_nodes(transform: Transform, kind: str = "dag") -> Cases:
+    """One node, with each choice of sets."""
+    choices = memberships(transform)
+    return Cases(np.zeros((len(choices), len(STORED), 1, 1), np.bool_), choices[:, :, None], kind)
+
+
+def _require_comparable(transform: Transform) -> None:
+    if transform.linked.makes_nodes or transform.linked.form == "relation":
+        what = "makes new nodes" if transform.linked.makes_nodes else "returns a relation"
+        raise GrewriteError(f"`verify` compares results on the model's own nodes, and {code(transform.name)} {what}")
+
+
 class Agreement:
     """The transform gives what another does. For a built-in one, that is its closed form where it has one."""
 
     def __init__(self, transform: Transform, standard: Transform) -> None:
+        _require_comparable(transform)
+        _require_comparable(standard)
         shapes = [(len(t.definition.parameters), len(t.definition.given)) for t in (transform, standard)]
         if shapes[0] != shapes[1]:
             raise GrewriteError(
@@ -63,12 +80,20 @@ class Agreement:
             )
         self.transform, self._standard = transform, standard
         self._closed = standard.is_built_in and standard.name in closed_forms.NAMES
-        which = "the closed form of " if self._closed else "" if standard.is_built_in else "your own "
-        self.text = f"agrees with {which}{code(standard.name)}"
+
+    def text(self, kind: str) -> str:
+        standard = self._standard
+        results_of(standard, lone_nodes(standard, kind))  # it may refuse the kind
+        which = "the closed form of " if self._closed and kind == "dag" else "" if standard.is_built_in else "your own "
+        return f"agrees with {which}{code(standard.name)}"
 
     def _both(self, cases: Cases) -> tuple[Results, Results]:
         name = self._standard.name
-        expected = closed_form_results(name, cases) if self._closed else results_of(self._standard, cases)
+        expected = (
+            closed_form_results(name, cases)
+            if self._closed and cases.kind == "dag"
+            else results_of(self._standard, cases)
+        )
         return results_of(self.transform, cases), expected
 
     def broken(self, cases: Cases) -> Mask:
@@ -96,11 +121,13 @@ class _Verdicts(NamedTuple):
 
 
 class Preservation:
-    """Among the nodes asked for, the result has exactly the DAG's independencies given C."""
+    """Among the nodes asked for, the result has exactly the model's independencies given C."""
 
-    text = "preserves independence"
+    def text(self, kind: str) -> str:
+        return "preserves independence"
 
     def __init__(self, transform: Transform) -> None:
+        _require_comparable(transform)
         self.transform = transform
         kind = next(iter(transform.kinds), "derived")
         criterion = kind_named(kind).criterion
@@ -109,9 +136,7 @@ class Preservation:
         self._reading = "ribbonless" if criterion == "m" else kind  # m-separation, with no checks
         self._kept_alone: Mask | None = None
         if len(transform.definition.parameters) > 1:
-            choices = memberships(transform)
-            lone_nodes = Cases(np.zeros((len(choices), 1, 1), np.bool_), choices[:, :, None])
-            self._kept_alone = choices[results_of(transform, lone_nodes).nodes[:, 0]]
+            self._kept_alone = memberships(transform)[results_of(transform, lone_nodes(transform)).nodes[:, 0]]
             if not len(self._kept_alone):
                 raise GrewriteError(f"{code(transform.name)} returns no nodes, so there is nothing to preserve")
 
@@ -155,10 +180,15 @@ class Preservation:
             ends,
             given,
             kept,
-            separated(cases.arrows[:, None], None, given),
-            separated(found.edges, self._reading, kept),
+            separated(cases.edges, None if cases.kind in UNSTATED else cases.kind, given),
+            separated(found.edges, self._reading_for(cases), kept),
             wanted & ~found.nodes,
         )
+
+    def _reading_for(self, cases: Cases) -> str:
+        """A result that claims no kind is read as its model is, where that has a criterion of its own."""
+        is_like_the_model = not self.transform.kinds and kind_named(cases.kind).criterion != "m"
+        return cases.kind if is_like_the_model else self._reading
 
     def broken(self, cases: Cases) -> Mask:
         verdicts = self._verdicts(cases)
@@ -181,6 +211,6 @@ class Preservation:
         return [
             f"{question} | {_braced(verdicts.given[at])}",
             f"let result = {call_text(self.transform, case)}",
-            "use result as ribbonless" if self._reading == "ribbonless" else "use result",
+            f"use result as {self._reading_for(case)}",
             f"{question} | {_braced(verdicts.kept[at])}    # fails",
         ]

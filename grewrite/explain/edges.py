@@ -53,7 +53,7 @@ def why_edge(result: MixedGraph, a: Label, mark: str, b: Label) -> Explanation:
     reasons = [f"the pair is joined by {edge_text((a, SPELLING[other], b))}" for other in between]
     if recipe and (own or not between):
         found = rounds.obstacles(recipe.transform, recipe.start(model), fact)
-        texts = list(dict.fromkeys(_obstacle_text(obstacle, model) for obstacle in found))
+        texts = list(dict.fromkeys(obstacle_text(obstacle, model.nodes) for obstacle in found))
         reasons += texts or ["no rule has such an edge in its head"]
     return Explanation(False, absent, reasons)
 
@@ -93,7 +93,7 @@ def _present(
     path, reasons = None, []
     if recipe and fact.key in _letters_between(model, *ends) and _drops(recipe.transform):
         found = rounds.survivals(recipe.transform, recipe.start(model), fact)
-        reasons = [f"it could be dropped, but {_obstacle_text(obstacle, model)}" for obstacle in found]
+        reasons = [f"it could be dropped, but {obstacle_text(obstacle, model.nodes)}" for obstacle in found]
     if decision and statement:
         opened = paths.why_separated(model.with_details(selected=()), *_in_model(model, statement))
         path, reasons = opened.path, list(opened.reasons)
@@ -104,14 +104,14 @@ def _drops(transform: Transform) -> bool:
     return any(stage.drops for stage in stages_of(transform.program.steps))
 
 
-def _obstacle_text(obstacle: rounds.Obstacle, model: MixedGraph) -> str:
+def obstacle_text(obstacle: rounds.Obstacle, labels: Sequence[Label]) -> str:
     rule = f"{printable(obstacle.rule.name)} ({printable(obstacle.stage.title)})"
     if obstacle.dropped_in_round:
         verb = "marked" if any(isinstance(effect, Mark) for effect in obstacle.rule.head) else "dropped"
         return f"{rule} {verb} it in round {obstacle.dropped_in_round}"
     if not obstacle.condition:
         return f"{rule} derives it, but a later step does not keep it"
-    text = condition_text(obstacle.condition, obstacle.binding, model.nodes)
+    text = condition_text(obstacle.condition, obstacle.binding, labels)
     free = [term for term in dict.fromkeys(obstacle.condition.terms) if term not in obstacle.binding]
     is_once = obstacle.stage.once and not obstacle.stage.title.startswith("return")
     when = " as its one round starts" if is_once else ""

@@ -41,7 +41,9 @@ class Proof(Report):
             return []
         written = [atom for atom in rule.body if atom.span.start > rule.span.start]
         tests = [atom for atom in written if not (isinstance(atom, Edge | Relation) and atom.positive)]
-        return list(dict.fromkeys(condition_text(atom, binding, self._labels) for atom in tests))
+        proved = {premise.fact for premise in self.premises}
+        texts = (condition_text(atom, binding, self._labels) for atom in tests)
+        return [text for text in dict.fromkeys(texts) if text not in proved]
 
     def __repr__(self) -> str:
         return f"<proof of {self.fact}>"

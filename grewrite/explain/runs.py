@@ -19,6 +19,9 @@ class Trace(Report):
     """`stages` is a list of {"stage", "changes", "never_fired", "changed_nothing"}, as in JSON."""
 
     def __init__(self, graph: MixedGraph, recipe: Recipe) -> None:
+        state = recipe.start(graph)
+        records = list(rounds.record(recipe.transform, state))
+        labels: Any = list(map(state.label, range(state.size)))
         self.stages: list[dict[str, Any]] = [
             {
                 "stage": stage.title,
@@ -26,15 +29,15 @@ class Trace(Report):
                     {
                         "round": change.round,
                         "rule": change.rule.name,
-                        "added": [fact_text(fact, graph.nodes) for fact in change.added],
-                        "dropped": [fact_text(fact, graph.nodes) for fact in change.dropped],
+                        "added": [fact_text(fact, labels) for fact in change.added],
+                        "dropped": [fact_text(fact, labels) for fact in change.dropped],
                     }
                     for change in changes
                 ],
                 "never_fired": [rule.name for rule in idle],
                 "changed_nothing": [rule.name for rule in redundant],
             }
-            for stage, changes, idle, redundant in rounds.record(recipe.transform, recipe.start(graph))
+            for stage, changes, idle, redundant in records
         ]
 
     def lines(self) -> Iterator[str]:

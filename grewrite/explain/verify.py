@@ -1,4 +1,4 @@
-"""The search for the smallest DAG on which a claim about a transform is wrong."""
+"""The search for the smallest graph on which a claim about a transform is wrong."""
 
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -8,8 +8,11 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, LimitError, code
 from grewrite.base.text import printable
 from grewrite.explain import cases as dags
+from grewrite.explain import tried
 from grewrite.explain.cases import Cases
 from grewrite.explain.claims import Claim, call_text, node_name
+from grewrite.graph.kinds import UNSTATED
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.results import Report
 
 Progress = Callable[[int, int], None]  # cases done, and their total
@@ -59,9 +62,11 @@ def _shrunk(claim: Claim, case: Cases) -> Cases:
 
 
 def _script(claim: Claim, case: Cases) -> list[str]:
-    arrows = case.arrows[0]
-    parts = [f"{node_name(tail)} -> {node_name(head)}" for tail, head in np.argwhere(arrows)]
-    parts += [f"{node_name(node)} ~ 1" for node in np.flatnonzero(~(arrows | arrows.T).any(axis=0)).tolist()]
+    edges = case.edges[0]
+    parts = [f"{node_name(a)} {SPELLING[letter]} {node_name(b)}" for letter, a, b in np.argwhere(edges).tolist()]
+    parts += [f"{node_name(node)} ~ 1" for node in np.flatnonzero(~(edges.any((0, 1)) | edges.any((0, 2)))).tolist()]
+    if case.kind not in UNSTATED:
+        parts.append(f"kind {case.kind}")
     try:
         rest = claim.script(case)
     except GrewriteError as error:
@@ -70,41 +75,46 @@ def _script(claim: Claim, case: Cases) -> list[str]:
 
 
 def verify(
-    claim: Claim, upto: int = 5, samples: int = 400, seed: int = 0, progress: Progress | None = None
+    claim: Claim, upto: int = 5, samples: int = 400, seed: int = 0, progress: Progress | None = None, over: str = "dag"
 ) -> Verification:
-    """Every DAG and choice of sets up to `upto` nodes, and then `samples` random larger ones."""
+    """Every graph of the kind and choice of sets up to `upto` nodes, and then `samples` random larger ones."""
     if not all(isinstance(number, int) and number >= 0 for number in (upto, samples, seed)):
         raise GrewriteError("`upto`, `samples` and `seed` are whole numbers, and not negative")
     if not 1 <= upto <= MOST_EXHAUSTIVE_NODES:
-        raise GrewriteError(f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger DAGs")
+        raise GrewriteError(f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger graphs")
     if not 0 <= samples <= _MOST_SAMPLES:
         raise GrewriteError(f"`samples` must be from 0 to {_MOST_SAMPLES:,}")
     if len(claim.transform.definition.parameters) > 8:
         raise GrewriteError("`verify` takes transforms of up to 8 sets")
+    family, claimed = tried.family_named(over), f"{code(claim.transform.name)} {claim.text(over)}"
     choices, generator = dags.memberships(claim.transform), np.random.default_rng(seed)
-    counts = [len(dags.distinct_dags(size)) * len(choices) ** size for size in range(1, upto + 1)]
-    counts = [count for count in counts if count <= _MOST_CASES_OF_A_SIZE]
+    exhaustive = []
+    for size in range(1, upto + 1):
+        drafts = tried.every_draft(family, size)
+        if drafts is None or len(drafts) * len(choices) ** size > _MOST_CASES_OF_A_SIZE:
+            break
+        exhaustive.append(drafts)
+    total = samples + sum(len(drafts) * len(choices) ** drafts.shape[-1] for drafts in exhaustive)
 
-    def groups() -> Iterator[Cases]:
-        for size in range(1, len(counts) + 1):
-            yield dags.every_case(size, choices)
+    def batches() -> Iterator[Cases]:
+        for drafts in exhaustive:
+            yield from dags.every_case(drafts, choices, over)
         for step in range(_RANDOM_SIZES):
-            yield dags.random_cases(len(counts) + 1 + step, choices, (samples + step) // _RANDOM_SIZES, generator)
+            count = (samples + step) // _RANDOM_SIZES
+            yield from dags.random_cases(len(exhaustive) + 1 + step, choices, count, over, generator)
 
-    done, name = 0, code(claim.transform.name)
-    for group in groups():
-        batch = max(16, 1 << 17 >> group.size)
-        for part in (group.part(start, start + batch) for start in range(0, group.count, batch)):
-            if (at := _first_broken(claim, part)) is not None:
-                script = _script(claim, _shrunk(claim, part.part(at, at + 1)))
-                headline = f"# false that {name} {claim.text}. The smallest counterexample found:"
-                return Verification(headline, done + at + 1, script)
-            done += part.count
-            if progress:
-                progress(done, sum(counts) + samples)
-    larger = f", and {samples:,} random ones of up to {len(counts) + _RANDOM_SIZES}" if samples else ""
+    done = 0
+    for batch in batches():
+        if (at := _first_broken(claim, batch)) is not None:
+            script = _script(claim, _shrunk(claim, batch.part(at, at + 1)))
+            headline = f"# false that {claimed} on every {family.title}. The smallest counterexample found:"
+            return Verification(headline, done + at + 1, script)
+        done += batch.count
+        if progress:
+            progress(done, total)
+    larger = f", and {samples:,} random ones of up to {len(exhaustive) + _RANDOM_SIZES}" if samples else ""
     return Verification(
-        f"true as far as tried: {name} {claim.text} in {done:,} cases (every DAG of up to {len(counts)} nodes "
+        f"true as far as tried: {claimed} in {done:,} cases (every {family.title} of up to {len(exhaustive)} nodes "
         f"with every choice of sets{larger}). That is evidence, not a proof.",
         done,
     )

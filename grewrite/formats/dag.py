@@ -8,6 +8,7 @@ from grewrite.graph.marks import ARROW
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import names_text
 from grewrite.syntax.circles import NODE_FOLLOWS
+from grewrite.syntax.scanner import RELATIVES
 
 
 def _in_formula(name: str) -> str:
@@ -31,6 +32,9 @@ def write(graph: MixedGraph) -> Iterator[str]:
         yield f"{_in_formula(spelled(label))} ~~ {value!r}*{_in_formula(spelled(label))}\n"
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
+    for name, rows in details.facts.items():
+        written = quoted(name) if name in RELATIVES else spelled(name)
+        yield "".join(f"fact {written}({names_text(row)})\n" for row in rows)
     for label, (x, y) in details.positions.items():
         yield f"position {spelled(label)} = {x!r}, {y!r}\n"
     if details.source:

@@ -18,6 +18,8 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
             builder.variance(name, variance)
         for name, role in declaration.roles:
             builder.role(name, role)
+        for fact in declaration.facts:
+            builder.fact(*fact)
         for position in declaration.positions:
             builder.position(*position)
     except GrewriteError as error:

@@ -19,6 +19,8 @@ _TITLES = {
     "from": "from source src parent cause tail start origin predictor fromnode sourcenode node1 v name",
     "to": "to target dst dest destination child effect head end response tonode targetnode node2 w",
     "type": "type edgetype edge kind mark arrow interaction e",
+    "relation": "relation",
+    "third": "third",
     "coefficient": "coefficient coef beta weight estimate",
 }
 # A cell that began with a dash would be a formula.
@@ -49,9 +51,12 @@ def is_mark(cell: str) -> bool:
 def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int) -> GraphBuilder:
     sample = list(islice(sheet.rows(), first_row, first_row + 50))
     numbered = bool(sheet.has_row_names(first_row, width)) and sheet.is_numbered(first_row)
-    for position in (position for position in range(width) if position not in columns.values()):
+    taken = [position for name, position in columns.items() if name not in ("relation", "third")]
+    for position in (position for position in range(width) if position not in taken):
         if any(is_mark(row[position + numbered]) for row in sample if position + numbered < len(row)):
-            columns = {"type": position} | columns  # whatever its title
+            columns = {"type": position} | {
+                name: at for name, at in columns.items() if at != position
+            }  # whatever its title
     width += numbered
     cells = sheet.cells(first_row, width)
     column = {name: cells[position + numbered :: width] for name, position in columns.items()}
@@ -65,6 +70,17 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
     node[filled] = builder.nodes(list(filter(None, names)))
     pairs = node[positions].reshape(-1, 2)
     plain = pairs.min(axis=1) >= 0
+
+    for row, name in enumerate(map(name_in, column.get("relation", ()))):
+        if name:
+            plain[row], places = (
+                False,
+                [name_in(column[place][row]) for place in ("from", "to", "third") if place in column],
+            )
+            try:
+                builder.fact(name, _filled(places))
+            except GrewriteError as error:
+                raise error.at(sheet.place_of(first_row + row)) from None
 
     kinds, which = factorised(column["type"]) if "type" in column else ([""], np.zeros(len(pairs), np.int32))
     marks = [_MARKS.get(name_in(kind).lower(), "") for kind in kinds]
@@ -82,6 +98,14 @@ def read_edges(sheet: Sheet, first_row: int, columns: dict[str, int], width: int
     for number, mark in enumerate(marks):
         builder.edges(mark, *pairs[plain & (which == number)].T)
     return builder
+
+
+def _filled(places: list[str]) -> list[str]:
+    while places and not places[-1]:
+        places.pop()
+    if "" in places:
+        raise GrewriteError("this fact has an empty place before a filled one")
+    return places
 
 
 def doubts(sheet: Sheet, builder: GraphBuilder) -> Iterator[GrewriteWarning]:
@@ -104,10 +128,12 @@ def _not_a_type(text: str) -> GrewriteError:
 
 def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
     extra = ["coefficient"] if graph.details.coefficients else []
+    if graph.facts:
+        extra += ["relation", "third"][: 1 + any(len(rows[0]) == 3 for rows in graph.facts.values())]
     names = list(map(cell_for, graph.nodes))
 
     def row(*cells: str) -> str:
-        return separator.join([*cells, "", "", ""][: 3 + len(extra)]) + "\n"
+        return separator.join([*cells, *[""] * 5][: 3 + len(extra)]) + "\n"
 
     yield row("from", "to", "type", *extra)
     yield from edge_lines(
@@ -117,6 +143,10 @@ def _write(graph: MixedGraph, separator: str) -> Iterator[str]:
         lambda a, letter, b, value: row(a, b, _WORDS[letter], repr(value)),
     )
     yield "".join(row(names[node]) for node in isolated(graph))
+    blanks = [""] * (1 + bool(graph.details.coefficients))
+    for name, rows in graph.facts.items():
+        for first, second, third, *_ in ([*map(cell_for, labels), "", ""] for labels in rows):
+            yield row(first, second, *blanks, cell_for(name), third)
 
 
 def write_csv(graph: MixedGraph) -> Iterator[str]:

@@ -12,7 +12,7 @@ from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import ROLES, MixedGraph
 
-VERSION = 1
+VERSION = 2  # adds "facts". A graph without any is written as version 1, which 0.1.0 opens
 
 
 class _Encoded(str):
@@ -69,6 +69,7 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
         "from": details.source,
         "blocks": [list(map(str, block)) for block in details.blocks],
         **{role: list(map(str, labels)) for role, labels in graph.roles.items()},
+        "facts": {name: [list(map(str, row)) for row in rows] for name, rows in details.facts.items()},
         "coefficients": [[str(a), mark, str(b), value] for (a, mark, b), value in details.coefficients.items()],
         "concentrations": [[str(a), mark, str(b), value] for (a, mark, b), value in details.concentrations.items()],
         "variances": {str(label): value for label, value in details.variances.items()},
@@ -85,7 +86,7 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
 
 def write(graph: MixedGraph) -> Iterator[str]:
     lost = {} if graph.details.has_numbers else {"numbers": False}
-    yield from encoded({"version": VERSION, **graph_data(graph), **lost})
+    yield from encoded({"version": VERSION if graph.facts else 1, **graph_data(graph), **lost})
     yield "\n"
 
 
@@ -122,6 +123,7 @@ _SHAPES: dict[str, tuple[Any, str]] = {
     "blocks": ([[_NAME]], '[["X"], ["Y"]]'),
     "coefficients": ([[_NAME, str, _NAME, _NUMBER]], '[["X", "->", "Y", 0.5]]'),
     "concentrations": ([[_NAME, str, _NAME, _NUMBER]], '[["X", "--", "Y", 0.5]]'),
+    "facts": ({"": [[_NAME]]}, '{"calls": [["f", "g"]]}'),
     "variances": ({"": _NUMBER}, '{"Y": 2}'),
     "positions": ({"": [_NUMBER, _NUMBER]}, '{"Y": [0, 1]}'),
 }
@@ -163,6 +165,8 @@ def _builder(data: dict[str, Any]) -> GraphBuilder:
     for a, _, b, value in data.get("concentrations", ()):
         first, second = sorted((str(a), str(b)), key=builder.node)
         builder.concentrations[first, "--", second] = value
+    for name, row in ((name, row) for name, rows in data.get("facts", {}).items() for row in rows):
+        builder.fact(name, list(map(str, row)))
     for name, value in data.get("variances", {}).items():
         builder.variance(name, value)
     for name, position in data.get("positions", {}).items():

@@ -76,6 +76,8 @@ def read(source: Source, format: str) -> list[Loaded]:
 
 def losses(value: object, format: str) -> list[GrewriteWarning]:
     """What a table cannot hold, if reading it back would give other answers without that."""
+    if isinstance(value, MixedGraph) and value.facts and format in ("dagitty", "dot", "ggm", "marchetti"):
+        return [GrewriteWarning(f"{format} files do not record facts", help="JSON, .dag and CSV files do")]
     if not isinstance(value, MixedGraph) or format not in ("csv", "tsv", "ggm", "marchetti"):
         return []
     lost = [f"which nodes are {role}" for role in ("latent", "selected") if role in value.roles]

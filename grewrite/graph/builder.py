@@ -12,7 +12,8 @@ from typing import Any, Self, TypeVar
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, Span, code
-from grewrite.base.text import clipped, spelled
+from grewrite.base.limits import MOST_PLACES
+from grewrite.base.text import clipped, counted, spelled
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
 from grewrite.graph.marks import ARROW, DASHED, LETTER, MIRROR, SPELLING, STORED, WITH_A_CIRCLE, as_stored, letter_of
@@ -71,6 +72,7 @@ class GraphBuilder:
         self.coefficients: dict[Edge, float] = {}  # a zero says that there is no such edge
         self.variances: dict[Label, float] = {}
         self.concentrations: dict[Edge, float] = {}
+        self.facts: dict[str, dict[tuple[Label, ...], None]] = {}
         self.mutual: list[tuple[Ids, Ids]] = []  # a matrix's opposite arrows: a line, unless the graph is cyclic
         self._ends: dict[int, tuple[array[int], array[int]]] = defaultdict(_no_ends)
 
@@ -135,6 +137,17 @@ class GraphBuilder:
         for number, mark in enumerate(marks):
             self.edges(mark, *ends[which == number].T)
 
+    def fact(self, name: str, labels: Sequence[Label]) -> None:
+        known = self.facts.setdefault(name, {})
+        places = len(next(iter(known), labels))
+        if not 1 <= len(labels) <= MOST_PLACES:
+            raise GrewriteError(f"a fact has 1 to {MOST_PLACES} places, not {len(labels)}")
+        if len(labels) != places:
+            raise GrewriteError(f"{code(name)} has {counted(places, 'place')}, but is given {len(labels)} here")
+        for label in labels:
+            self.node(label)
+        known[tuple(labels)] = None
+
     def role(self, label: Label, role: str) -> None:
         self.node(label)
         for one, other in (("latent", "selected"), ("exposure", "outcome")):
@@ -168,6 +181,8 @@ class GraphBuilder:
                 self.role(label, role)
         for label, value in details.variances.items():
             self.variance(label, value)
+        for name, row in ((name, row) for name, rows in details.facts.items() for row in rows):
+            self.fact(name, row)
         self.positions.update(details.positions)
         self.concentrations.update(details.concentrations)
 
@@ -188,6 +203,7 @@ class GraphBuilder:
             coefficients=FrozenDict({edge: value for edge, value in self.coefficients.items() if value}),
             variances=FrozenDict(self.variances),
             concentrations=FrozenDict(self.concentrations),
+            facts=FrozenDict({name: tuple(rows) for name, rows in self.facts.items()}),
             has_numbers=self.has_numbers or bool(self.coefficients or self.variances),
         )
         nodes.index = dict(self.index)

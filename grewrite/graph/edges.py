@@ -102,6 +102,9 @@ class Edges:
         """With other edges for those letters."""
         return Edges(self.size, {**self._pairs, **pairs})
 
+    def on_more_nodes(self, size: int) -> "Edges":
+        return Edges(size, self._pairs)
+
     def restricted(self, keep: Mask, renumber: bool = True) -> "Edges":
         """The edges within `keep`, without loops."""
         within = None if keep.all() else keep

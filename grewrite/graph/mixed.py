@@ -48,6 +48,7 @@ class Details(NamedTuple):
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
     concentrations: Mapping[Edge, float] = FrozenDict()  # of full lines, as fitted; (a, "--", a) is the diagonal
+    facts: Mapping[str, tuple[tuple[Label, ...], ...]] = FrozenDict()  # labelled, of one to three places
     has_numbers: bool = True  # false for a result without edges that lost its variances, so that none is assumed
 
 
@@ -132,6 +133,11 @@ class MixedGraph:
     def roles(self) -> dict[str, tuple[Label, ...]]:
         """The nodes of each role that has some: "latent", "selected", "exposure" and "outcome"."""
         return {role: labels for role in ROLES if (labels := getattr(self.details, role))}
+
+    @property
+    def facts(self) -> Mapping[str, tuple[tuple[Label, ...], ...]]:
+        """The tuples of each labelled relation."""
+        return self.details.facts
 
     @cached_property
     def memo(self) -> dict[object, Any]:

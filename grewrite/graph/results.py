@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
-from grewrite.base.text import spelled
+from grewrite.base.cells import cell_for
+from grewrite.base.text import counted, spelled
 from grewrite.graph.nodes import Label
 
 _NOTEBOOK_LINES = 200
@@ -49,6 +50,31 @@ class NodeSet(tuple[Label, ...]):
     """Labels in the graph's order."""
 
     __slots__ = ()
+
+
+def fact_line(name: str, labels: Iterable[Label]) -> str:
+    return f"{spelled(name)}({names_text(labels)})"
+
+
+class Tuples(list[tuple[Label, ...]], Report):
+    """A relation's tuples, in the graph's order."""
+
+    def __init__(self, name: str, rows: Iterable[tuple[Label, ...]]) -> None:
+        super().__init__(rows)
+        self.name = name
+
+    def lines(self) -> Iterator[str]:
+        yield f"relation {spelled(self.name)}: {counted(len(self), 'tuple')}"
+        yield from (f"  {fact_line(self.name, row)}" for row in self)
+
+    def data(self) -> dict[str, Any]:
+        return {"value": [list(map(str, row)) for row in self]}
+
+    def table(self, separator: str) -> Iterator[str]:
+        """As an edge list, which reads back as facts."""
+        places = len(self[0]) if self else 2
+        yield separator.join(["relation", *("from", "to", "third")[: max(places, 2)]]) + "\n"
+        yield from (separator.join(map(cell_for, (self.name, *row, "")[: max(places, 2) + 1])) + "\n" for row in self)
 
 
 class LazySets(Iterator[NodeSet]):

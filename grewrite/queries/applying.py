@@ -8,15 +8,17 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import counted
 from grewrite.engine.check import signature
-from grewrite.engine.run import initial_state, run
+from grewrite.engine.program import as_written
+from grewrite.engine.run import finished, initial_state
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.kinds import UNSTATED, kind_by_edges, kind_named
 from grewrite.graph.marks import LINE
 from grewrite.graph.mixed import Details, FrozenDict, MixedGraph, Origin
+from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids, Mask, ids_of, mask_of
-from grewrite.graph.results import NodeSet
+from grewrite.graph.results import NodeSet, Tuples
 from grewrite.queries import sets
 from grewrite.queries.library import builtin
 from grewrite.queries.working import Working
@@ -25,12 +27,14 @@ from grewrite.queries.working import Working
 class Recipe(NamedTuple):
     transform: Transform
     sets: Sequence[Mask]
+    model: MixedGraph | None = None  # what it ran on, if the result's model has nodes or roles that the rules added
 
     def host(self, model: MixedGraph) -> Working:
         return Working(model, takes_in_selected=bool(self.transform.definition.given))
 
     def start(self, model: MixedGraph) -> State:
         """The state that a run begins in, for whoever wants to watch it."""
+        model = self.model or model
         return initial_state(self.transform, model.edge_table, self.sets, self.host(model))
 
 
@@ -78,19 +82,43 @@ def _misuse(transform: Transform, takes: str = "") -> GrewriteError:
     )
 
 
-def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> Any:
-    """The graph that the transform returns, or its nodes."""
-    made, conditioned = recipe(graph, transform, asked, given)
-    working = made.host(graph)
-    kept, edges = run(transform, graph.edge_table, made.sets, working)
+class Verdict(NamedTuple):
+    """The nodes that are in just one of the two sets which a transform says are equal."""
+
+    against: NodeSet
+
+
+def outcome_of(graph: AnyGraph, made: Recipe, conditioned: Ids) -> Any:
+    """The graph that the transform returns, its nodes, its tuples or its verdict."""
+    transform, working = made.transform, made.host(graph)
+    state = finished(transform, initial_state(transform, graph.edge_table, made.sets, working))
+    model, kept, edges = working.model, ids_of(state.mask(transform.plan.result_nodes)), state.edges
+    if relation := transform.program.result_relation:
+        rows = state.tuples(transform.program)
+        return Tuples(as_written(relation), (tuple(map(model.nodes.__getitem__, row)) for row in rows))
     if transform.program.result_set is not None:
-        return NodeSet(graph.node_table.named(kept))
+        nodes = NodeSet(model.node_table.named(kept))
+        return Verdict(nodes) if transform.linked.form == "verdict" else nodes
 
     def details() -> Details:
         outcome, all_given = working.outcome(edges, kept), sets.union(conditioned, *map(ids_of, working.conditioned))
-        return carried(graph, kept, outcome, all_given if transform.definition.given or len(all_given) else None)
+        found = carried(model, kept, outcome, all_given if transform.definition.given or len(all_given) else None)
+        return found if transform.is_vouched_for else found._replace(facts=_facts_among(model, kept))
 
-    return type(graph)(graph.node_table.subset(kept), edges, details, Origin(graph, made))
+    origin = Origin(model, made if model is graph else made._replace(model=graph))
+    return type(graph)(model.node_table.subset(kept), edges, details, origin)
+
+
+def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> Any:
+    """With a verdict as a bool."""
+    outcome = outcome_of(graph, *recipe(graph, transform, asked, given))
+    return not outcome.against if isinstance(outcome, Verdict) else outcome
+
+
+def _facts_among(model: MixedGraph, kept: Ids) -> FrozenDict[str, tuple[tuple[Label, ...], ...]]:
+    labels = set(model.node_table.named(kept) if model.facts else ())
+    left = {name: tuple(filter(labels.issuperset, rows)) for name, rows in model.facts.items()}
+    return FrozenDict({name: rows for name, rows in left.items() if rows})
 
 
 def induced(graph: AnyGraph, query: str, asked: Sequence[Ids] = (), given: Ids | None = None) -> AnyGraph:

@@ -24,9 +24,20 @@ class Decision(NamedTuple):
 
 
 def _row(graph: MixedGraph) -> Kind | None:
-    """A model that states no kind gets no comment. A DAG with blocks came from `reorder`."""
+    """A model that states no kind gets no comment, and neither does a PAG of nothing.
+
+    A DAG with blocks came from `reorder`.
+    """
     name = graph.details.kind or ("reordered" if graph.details.blocks else None)
-    return kind_named(name) if name else None
+    return kind_named(name) if name and not (name == "pag" and _is_no_true_pag(graph)) else None
+
+
+def _is_no_true_pag(graph: MixedGraph) -> bool:
+    if graph.origin and graph.origin.recipe and graph.origin.recipe.transform.is_vouched_for:
+        return False
+    from grewrite.queries.equivalence.pags import not_a_pag  # not needed at start-up
+
+    return not_a_pag(graph) is not None
 
 
 def missing_edge_rule(graph: MixedGraph) -> str | None:

@@ -215,8 +215,8 @@ _OTHERS = [
     ),
     Query(
         "why",
-        "why X <-> Y, why dsep ..., why adjust ...",
-        "Explain an edge of the last result, present or absent, or a verdict.",
+        "why X <-> Y, why X, why r(a, b), why dsep ..., why adjust ...",
+        "Explain an edge, a node or a tuple of the last such result, present or absent; or a verdict.",
         "explaining.why",
         "query",
     ),
@@ -227,11 +227,11 @@ _OTHERS = [
     Query(
         "verify",
         "verify NAME against QUERY, verify NAME preserves independence",
-        "Search for the smallest DAG on which a transform is wrong.",
+        "Search for the smallest graph on which a transform is wrong: a DAG, or with `over KIND` one of that kind.",
         "explaining.verify",
         "transforms",
         (1, 2),
-        options=("upto", "samples", "seed"),
+        options=("over", "upto", "samples", "seed"),
     ),
     Query(
         "help",

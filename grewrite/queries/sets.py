@@ -82,9 +82,13 @@ def require_disjoint(graph: MixedGraph, sets: Sequence[Ids], given: Ids) -> None
 
 
 def evaluate(
-    expression: tree.SetExpression, graph: MixedGraph, lookup: Callable[[tree.Name], Ids], excluded: Ids = NO_IDS
+    expression: tree.SetExpression,
+    graph: MixedGraph,
+    lookup: Callable[[tree.Name], Ids],
+    excluded: Ids = NO_IDS,
+    invoke: Callable[[tree.Invocation], Ids] | None = None,
 ) -> Ids:
-    """`lookup` gives a name's nodes. `all` is every node that is not `excluded`."""
+    """`lookup` gives a name's nodes, and `invoke` a transform's. `all` is every node that is not `excluded`."""
 
     def value(part: tree.SetExpression) -> Ids:
         if isinstance(part, tree.Name):
@@ -93,6 +97,9 @@ def evaluate(
             return value(part.items[0]) if len(part.items) == 1 else union(*map(value, part.items))
         if isinstance(part, tree.Relatives):
             return searched(graph, f"_{part.function}", value(part.argument))
+        if isinstance(part, tree.Invocation):
+            assert invoke
+            return invoke(part)
         added = [value(part.first)]  # a long sum is united once, not term by term
         for operator, operand in part.rest:
             if operator == "+":

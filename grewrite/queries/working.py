@@ -1,16 +1,18 @@
 """What a transform's working graph is, beyond its edges: its kind, and what it is conditional on."""
 
 from collections.abc import Callable, Sequence
+from itertools import chain, count
 
 import numpy as np
 
+from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.program import Acceptance, Admit, Claim
-from grewrite.engine.state import State
+from grewrite.engine.state import MadeNode, State
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_named, misfit_letter
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import Details, MixedGraph
-from grewrite.graph.nodes import Label
+from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.pairs import Ids, Mask, ids_of, mask_of
 from grewrite.queries import reading
 from grewrite.queries.stating import claimed
@@ -36,7 +38,7 @@ def _after_steps(before: MixedGraph, now: MixedGraph, kept: Ids | None) -> Mixed
     if edges.count == old.count:
         is_renumbered = kept is not None and edges.size != old.size
         if old.same_as(edges.renumbered(kept, old.size) if kept is not None and is_renumbered else edges):
-            blocks = () if is_renumbered else before.details.blocks
+            blocks = () if edges.size != old.size else before.details.blocks
             return now.with_details(kind=before.details.kind, source=before.details.source, blocks=blocks)
     if WITH_A_CIRCLE.intersection(edges.letters):
         return now.with_details(kind="pag")
@@ -55,9 +57,10 @@ class Working:
     """The engine's host for one run. A kind is worked out when someone first asks, as testing it can be slow."""
 
     def __init__(self, model: MixedGraph, takes_in_selected: bool) -> None:
-        self._nodes = model.node_table
+        self._nodes, self._details = model.node_table, model.details
         start = model.with_details(selected=()) if takes_in_selected and model.details.selected else model
-        self._model, self._edges = start, model.edge_table
+        self._roles, self._edges = start.roles, model.edge_table
+        self._model = model
         self._graph: Callable[[], MixedGraph] = lambda: start
         self.conditioned: list[Mask] = []  # by the transforms that were applied
 
@@ -66,11 +69,45 @@ class Working:
         return self._nodes.labels
 
     def selected(self) -> Mask:
-        return mask_of(self._nodes.ids(self._model.details.selected), len(self._nodes))
+        return mask_of(self._nodes.ids(self._roles.get("selected")), len(self._nodes))
+
+    def facts(self, name: str) -> Sequence[Ids]:
+        if ("facts", name) not in (memo := self._model.memo):
+            memo["facts", name] = list(map(self._nodes.ids, zip(*self._details.facts.get(name, ()), strict=True)))
+        return memo["facts", name]
+
+    def add_nodes(self, nodes: Sequence[MadeNode]) -> None:
+        labels, taken = list(self._nodes.labels), set(self._nodes.by_name)
+        for name, arguments in nodes:
+            stem = "_".join([name, *(str(labels[node]) for node in arguments)])
+            label = next(each for each in chain([stem], (f"{stem}_{n}" for n in count(2))) if each not in taken)
+            labels.append(label)
+            taken.add(label)
+        self._nodes = Nodes(labels)
+
+    def give_role(self, role: str, nodes: Mask) -> None:
+        other = "selected" if role == "latent" else "latent"
+        named = self._nodes.named(ids_of(nodes))
+        for label in set(named).intersection(getattr(self._details, other)):
+            raise GrewriteError(f"{code(label)} cannot be both `latent` and `selected`")
+        self._details = self._details._replace(**{role: tuple(dict.fromkeys((*getattr(self._details, role), *named)))})  # type: ignore[arg-type]
+        self._roles = self._roles | {role: (*self._roles.get(role, ()), *named)}
+
+    def remembered(self) -> Callable[[], None]:
+        before = vars(self) | {"conditioned": list(self.conditioned)}
+        return lambda: vars(self).update(before)
+
+    @property
+    def model(self) -> MixedGraph:
+        """With the nodes that the rules made, and the roles that they gave."""
+        model = self._model
+        if self._nodes is model.node_table and self._details is model.details:
+            return model
+        return type(model)(self._nodes, model.edge_table.on_more_nodes(len(self._nodes)), self._details)
 
     def _bare(self, edges: Edges, kept: Ids | None) -> MixedGraph:
         if kept is None or len(kept) == len(self._nodes):
-            return MixedGraph(self._nodes, edges, Details(**self._model.roles))  # type: ignore[arg-type]
+            return MixedGraph(self._nodes, edges, Details(**self._roles))  # type: ignore[arg-type]
         return MixedGraph(self._nodes.subset(kept), edges)
 
     def admit(self, step: Admit, state: State) -> None:

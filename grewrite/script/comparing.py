@@ -9,7 +9,7 @@ from grewrite.graph.builder import GraphBuilder, edge_text
 from grewrite.graph.marks import LETTER, is_symmetric
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.results import NodeSet, set_text
+from grewrite.graph.results import NodeSet, Tuples, names_text, set_text
 from grewrite.script.answers import Listing
 from grewrite.syntax.tree import Literal
 
@@ -27,6 +27,8 @@ def _members(value: Any) -> dict[object, str]:
         return {str(label): f"node {label}" for label in value.nodes} | _named_edges(value)
     if isinstance(value, NodeSet):
         return {str(label): str(label) for label in value}
+    if isinstance(value, Tuples):
+        return {tuple(map(str, row)): f"({names_text(row)})" for row in value}
     return {frozenset(map(str, nodes)): set_text(nodes) for nodes in value}
 
 
@@ -39,8 +41,10 @@ def _from_literal(literal: Literal, like: Any) -> Any:
         for part in literal.parts:
             declare(builder, part)
         return builder.build(MixedGraph, literal.span)
-    if any(part.edges for part in literal.parts) or not isinstance(like, NodeSet | Listing | None):
+    if any(part.edges for part in literal.parts) or not isinstance(like, NodeSet | Listing | Tuples | None):
         raise GrewriteError("these braces cannot be compared with that result", literal.span)
+    if isinstance(like, Tuples):
+        return Tuples(like.name, (tuple(part.nodes) for part in literal.parts))
     if isinstance(like, Listing):
         return Listing([NodeSet(part.nodes) for part in literal.parts], "", True)
     return NodeSet(name for part in literal.parts for name in part.nodes)
@@ -49,11 +53,13 @@ def _from_literal(literal: Literal, like: Any) -> Any:
 def difference(left: Any, right: Any) -> str | None:
     """How two results differ, if they do."""
     right = _from_literal(right, left) if isinstance(right, Literal) else right
-    sort = next((sort for sort in (MixedGraph, NodeSet, Listing, Matrix, bool) if isinstance(left, sort)), None)
+    sort = next((sort for sort in (MixedGraph, NodeSet, Listing, Tuples, Matrix, bool) if isinstance(left, sort)), None)
     if left is None or right is None:
         return None if left is right else "on one side there is no such set"
     if not sort or not isinstance(right, sort):
-        raise GrewriteError("`==` compares two graphs, two sets, two lists of sets, two matrices or two verdicts")
+        raise GrewriteError(
+            "`==` compares two graphs, two sets, two lists of sets, two relations, two matrices or two verdicts"
+        )
     if sort is bool:
         return None if left == right else "the verdicts differ"
     if sort is Matrix:

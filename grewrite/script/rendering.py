@@ -11,7 +11,7 @@ from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.results import NodeSet, Report, names_text, set_text
+from grewrite.graph.results import NodeSet, Report, fact_line, names_text, set_text
 from grewrite.queries import meaning
 from grewrite.script.answers import Answer, set_words
 
@@ -42,6 +42,10 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
         yield from pieces if graph.edge_count else ["  no edges\n"]
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
+    facts = (f"fact {fact_line(name, row)}\n" for name, rows in details.facts.items() for row in rows)
+    yield from islice(facts, most_edges)
+    if next(facts, None):
+        yield f"... and more facts, {_SHORTENED}\n"
     if rule := meaning.missing_edge_rule(graph):
         if len(names) > _MOST_NODES_SPELLED_OUT or not meaning.has_statements(graph):
             yield f"{rule}\n"

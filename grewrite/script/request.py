@@ -55,7 +55,8 @@ class Request:
         self.sets: list[Ids] = []
         self.given: Ids | None = None
         self.subject = None
-        if call.subject:
+        self.member = _member_in(call, workspace) if found.name == "why" else None
+        if call.subject and not self.member:
             # A query that costs nothing looks at its subject's rules alone, which then needs no sets.
             bare = found.is_free and not call.subject.arguments
             self.subject = None if bare else Request(call.subject, context, found.takes_sweeps)
@@ -172,6 +173,20 @@ class Request:
         if value and value.text not in choices:
             raise GrewriteError(f"after `{option}` comes one of {listed(choices)}", value.span)
         return value.text if value else None
+
+
+def _member_in(why: tree.Call, workspace: Workspace) -> tuple[tree.Name | None, list[tree.Name]] | None:
+    """The relation and the nodes of `why r(a, b)`, or the node of `why X`."""
+    subject, query = why.subject, why.subject and workspace.query(why.subject.name.text)
+    if not subject or subject.given or subject.options:
+        return None
+    if not subject.arguments:
+        is_node = subject.name.text in workspace.graph.node_table.by_name or (workspace.last_run and not query)
+        return (None, [subject.name]) if is_node else None
+    first = subject.arguments[0]
+    is_bracketed = len(subject.arguments) == 1 and isinstance(first, tree.Union) and first.span.text[0] == "("
+    names = [item for item in first.items if isinstance(item, tree.Name)] if is_bracketed else []  # type: ignore[union-attr]
+    return (subject.name, names) if names and not (query and query.why) else None
 
 
 def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:

@@ -4,8 +4,10 @@ from grewrite.graph.mixed import ROLES
 from grewrite.queries import registry
 
 STATEMENTS = {
-    "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B` and `F =~ a + b`.",
+    "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B`, `A o-> B` and `F =~ a + b`.",
     "latent U": "A role. The others are `selected`, `exposure` and `outcome`.",
+    "kind cyclic": "How the model is to be read. This kind allows directed cycles.",
+    "fact calls(a, b)": "A labelled fact, which a transform reads with `input`.",
     "let S = X, Y": "Name a set, or the result of a query.",
     "model g { ... }": "Define a further model, and make it current.",
     "use g [as KIND]": "Switch to a model or a result, and say how it is to be read.",

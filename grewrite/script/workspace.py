@@ -9,9 +9,10 @@ from grewrite.engine.transform import Transform
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids
 from grewrite.queries import registry, sets
+from grewrite.queries.applying import Recipe, outcome_of, recipe
 from grewrite.queries.library import PUBLIC
 from grewrite.script.models import EMPTY, UNKNOWN, Model
-from grewrite.syntax.tree import Name, SetExpression
+from grewrite.syntax.tree import Invocation, Name, SetExpression
 
 
 class Unknowable(Exception):
@@ -28,6 +29,9 @@ class Workspace:
         self.transforms: dict[str, Transform] = {}
         self.unplaced: frozenset[str] = frozenset()  # under `--check`, further nodes that an unknown result may have
         self.last: MixedGraph | None = None  # the graph that `why` explains
+        self.last_run: tuple[MixedGraph, Recipe] | None = (
+            None  # behind the last set, relation or verdict of a transform
+        )
 
     def copy(self) -> "Workspace":
         twin = copy.copy(self)
@@ -121,7 +125,23 @@ class Workspace:
                 message = f"the set {code(name.text)} holds {code(absent.args[0])}, which is not a node of this model"
                 raise GrewriteError(message, name.span) from None
 
-        return sets.evaluate(expression, graph, lookup, excluded)
+        return sets.evaluate(expression, graph, lookup, excluded, self._invoked)
+
+    def _invoked(self, call: Invocation) -> Ids:
+        graph, transform = self.graph, self.transform(call.name)
+        if transform.linked.form != "nodes" or transform.linked.makes_nodes:
+            raise GrewriteError(
+                f"{code(transform.name)} does not return nodes of the model, so it is no set", call.span
+            )
+        asked = list(map(self.nodes, call.arguments))
+        if len(transform.definition.parameters) == 1 and asked:
+            asked = [sets.union(*asked)]
+        try:
+            made, conditioned = recipe(graph, transform, asked, self.nodes(call.given) if call.given else None)
+            self.last_run = graph, made
+            return graph.node_table.ids(outcome_of(graph, made, conditioned))
+        except GrewriteError as error:
+            raise error.at(call.span) from None
 
     def _unknown(self, name: Name, graph: MixedGraph) -> Exception:
         if self.models.get(name.text) is UNKNOWN:

@@ -64,7 +64,7 @@ class _Builder:
         return Name(token.text, Span(self._source, token.start, token.end))
 
     start = group = rules = parameters = _listed
-    formula_operator = sign = times = edge = role_word = set_operator = stage_word = dagitty_word = _text
+    formula_operator = sign = times = edge = role_word = set_operator = stage_word = hiding_role = dagitty_word = _text
     option_word = modifier = edge_pattern = _word
 
     def name(self, span: Span, token: Token) -> Name:
@@ -139,6 +139,10 @@ class _Builder:
     def kind(self, span: Span, *names: Name) -> Declaration:
         return Declaration(span, kind=" from ".join(name.text for name in names))
 
+    def fact(self, span: Span, name: Name, *nodes: Name) -> Declaration:
+        labels = [node.text for node in nodes]
+        return Declaration(span, labels, facts=[(name.text, labels)])
+
     def model(self, span: Span, name: Name, *body: Declaration | tree.Role | tree.Load) -> tree.Model:
         return tree.Model(name, body, span)
 
@@ -161,6 +165,10 @@ class _Builder:
 
     def relatives(self, span: Span, function: Token, sets: Union) -> tree.Relatives:
         return tree.Relatives(function.text, sets, span)
+
+    def invocation(self, span: Span, name: Token, *parts: Union) -> tree.Invocation:
+        sets = _one(parts, Union)
+        return tree.Invocation(self._word(span, name), sets.items if sets else (), _one(parts, _Given), span)
 
     # Queries
 
@@ -257,7 +265,19 @@ class _Builder:
         return tree.Return([part for part in parts if type(part) is Name], _one(parts, Union), _one(parts, list), span)
 
     def nodes_return(self, span: Span, nodes: Union) -> tree.Return:
-        return tree.Return((), nodes, None, span, as_set=True)
+        return tree.Return((), nodes, None, span, "nodes")
+
+    def relation_return(self, span: Span, name: Name) -> tree.Return:
+        return tree.Return((), None, None, span, "relation", name)
+
+    def verdict_return(self, span: Span, nodes: SetExpression, other: SetExpression) -> tree.Return:
+        return tree.Return((), nodes, None, span, "verdict", equal_to=other)
+
+    def input(self, span: Span, name: Name, *places: Name) -> tree.Input:
+        return tree.Input(name, len(places), span)
+
+    def repeat(self, span: Span, *parts: Any) -> tree.Repeat:
+        return tree.Repeat([part for part in parts if type(part) is not Token], span)
 
     def rule(self, span: Span, name: Name, body: list[Atom], head: list[Atom]) -> tree.Rule:
         return tree.Rule(name, body, head, span)
@@ -290,6 +310,18 @@ class _Builder:
 
     def marked(self, span: Span, atoms: list[Atom]) -> list[Atom]:
         return [atom._replace(form="mark") for atom in atoms]
+
+    def in_order(self, span: Span, *names: Name) -> tuple[Sequence[Name], bool]:
+        return names, False
+
+    def in_any_order(self, span: Span, *names: Name) -> tuple[Sequence[Name], bool]:
+        return names, True
+
+    def new_node(self, span: Span, variable: Name, name: Name, arguments: tuple[Sequence[Name], bool]) -> list[Atom]:
+        return [Atom("new", name.text, (variable, *arguments[0]), span, is_unordered=arguments[1])]
+
+    def given_role(self, span: Span, role: str, variable: Name) -> list[Atom]:
+        return [Atom("role", role, (variable,), span)]
 
     def dropped(self, span: Span, atoms: list[Atom]) -> list[Atom]:
         return [atom._replace(positive=False) for atom in atoms]

@@ -18,7 +18,8 @@ from grewrite.syntax.plain import plain_run
 _FORMULA_MARKS = {"~", "~~", "=~"}
 _BRACKETS = {"(": ")", "{": "}"}
 _AFTER_KEYWORDS = {"(", ")", "{", "}", ";", ">", "==", "|"}  # any other mark makes the word before it a name
-_OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing"}
+_OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing", "over"}
+_HEAD_WORDS = {"mark", "new", "latent", "selected"}  # before a variable; and otherwise variables or relations
 _QUERIES_OR_GRAPHS = ("pag", "mag", "pdag")
 _IN_BRACES = r""""(?:[^"\\\n]|\\.)*+"|`[^`\n]*+`|#[^\n]*+|[{}]|(?P<sign>->|<-|--|@-|\[)"""
 RELATIVES = ("pa", "ch", "an", "de")
@@ -150,7 +151,13 @@ class Scanner:
                 kind = "RELATIVES"
             elif text in self._literals and self._is_keyword(token, self._peek(0), self._machine.takes("NAME")):
                 kind = self._literals[text]
+            if kind == "NAME" and self._peek(0).text == "(" and self._is_inside_a_set():
+                kind = "FUNCTION"
         return self._feed(token if kind == token.type else Token(kind, *token[1:]))
+
+    def _is_inside_a_set(self) -> bool:
+        """Where a query could begin, `cov (A + B)` is that query. Only there can `chain` come."""
+        return self._machine.takes("FUNCTION") and not self._machine.takes("CHAIN")
 
     def _is_keyword(self, word: Token, following: Token, could_be_name: bool) -> bool:
         if word.text not in self._literals or not self._machine.takes(self._literals[word.text]):
@@ -159,6 +166,14 @@ class Scanner:
             return True
         if word.text in _OPTIONS:
             return following.type in mistakes.WORDS
+        if word.text in _HEAD_WORDS and self._machine.takes("DROP"):
+            return following.type in mistakes.WORDS and following.text != "in"
+        if word.text == "fact":
+            is_name = following.type in mistakes.WORDS and following.text not in RELATIVES
+            return is_name and self._scan(following.end).text == "("
+        if word.text in ("relation", "holds"):  # or else the name of a kind
+            compares = word.text == "holds" and re.compile(r"[^;\n:]*?==").match(self._source.text, word.end)
+            return bool(compares) or (following.type in mistakes.WORDS and following.text not in ("on", "or"))
         if word.text in ("dag", "DAG"):
             return following.text in _BRACKETS
         if word.text in _QUERIES_OR_GRAPHS:

@@ -1,6 +1,6 @@
 """The syntax tree. Named tuples, since they cost a third of what dataclasses do at start-up."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from grewrite.base.errors import Span
@@ -37,7 +37,20 @@ class Relatives(NamedTuple):
     span: Span
 
 
-SetExpression = Name | Union | Combination | Relatives
+class Invocation(NamedTuple):
+    """What a transform returns for these sets, of which the last may stand after a bar."""
+
+    name: Name
+    arguments: Sequence["SetExpression"]
+    given: Union | None
+    span: Span
+
+    @property
+    def sets(self) -> list["SetExpression"]:
+        return [*self.arguments, *(self.given.items if self.given else ())]
+
+
+SetExpression = Name | Union | Combination | Relatives | Invocation
 
 # Models
 
@@ -57,6 +70,7 @@ class Declaration(NamedTuple):
     factors: Sequence[str] = ()  # left of `=~`
     kind: str | None = None  # as stated: "mag", or "admg from mag"
     adjusted: Sequence[str] = ()  # dagitty's mark, which is a query's business here
+    facts: Sequence[tuple[str, Sequence[str]]] = ()
 
 
 class Role(NamedTuple):
@@ -132,11 +146,12 @@ class Assertion(NamedTuple):
 class Atom(NamedTuple):
     """A condition or an effect of a rule."""
 
-    form: str  # "edge", "relation", "member", "differ" or "mark"
-    subject: "str | SetExpression"  # the edge's marks, the relation's name, or the set
-    terms: Sequence[Name]
+    form: str  # "edge", "relation", "member", "differ", "mark", "new" or "role"
+    subject: "str | SetExpression"  # the edge's marks, the set, or the name of the relation, new node or role
+    terms: Sequence[Name]  # for "new", its variable and then its arguments
     span: Span
     positive: bool = True  # false after `not` and `drop`
+    is_unordered: bool = False  # the arguments of "new" are in braces
 
 
 class Rule(NamedTuple):
@@ -176,13 +191,34 @@ class Accepts(NamedTuple):
 
 class Return(NamedTuple):
     kinds: Sequence[Name]  # the result is of the first that is true
-    nodes: Union | None
+    nodes: SetExpression | None
     rules: Sequence[Rule] | None
     span: Span
-    as_set: bool = False
+    form: str = "graph"  # or "nodes", "relation" or "verdict"
+    relation: Name | None = None
+    equal_to: SetExpression | None = None  # what a verdict compares the nodes with
 
 
-Step = Accepts | Assignment | Stage | Application | Return
+class Input(NamedTuple):
+    name: Name
+    places: int
+    span: Span
+
+
+class Repeat(NamedTuple):
+    steps: Sequence["Step"]
+    span: Span
+
+
+Step = Accepts | Input | Assignment | Stage | Repeat | Application | Return
+
+
+def every_step(steps: Sequence[Step]) -> Iterator[Step]:
+    """With those in loops."""
+    for step in steps:
+        yield step
+        if isinstance(step, Repeat):
+            yield from every_step(step.steps)
 
 
 class Parameter(NamedTuple):

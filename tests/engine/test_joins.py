@@ -130,3 +130,10 @@ def test_long_rows(rules, count):
 def test_a_mark_that_cannot_be_made_names_its_rules_and_nodes(model, rules, message, query):
     with pytest.raises(gw.GrewriteError, match=message):
         gw.run(f"transform t() {{ once {{ {rules} }} }}\n{model}\n{query}")
+
+
+def test_a_dense_result_is_cut_down_before_the_next_step():
+    text = "transform g(A) { return on A { r: i in all, j in all => i -- j } }\n"
+    text += "transform f(A, B) { apply g(A); once { r: i -- j, i in B => i -> j } }"
+    small = 12, [], [set(range(0, 12, 2)) | {1, 3}, {0}]
+    assert found_by(transform_of(text), small) == expected_of(transform_of(text), small)

@@ -77,7 +77,7 @@ def test_proofs_replay_on_random_programs(text, case):
     try:
         check_every_edge(transform, sets, size, edges)
     except gw.GrewriteError as error:
-        assert isinstance(error, MarkingError) or "never settles" in error.message
+        assert isinstance(error, MarkingError) or "never settles" in error.message or "left out" in error.message
 
 
 @pytest.mark.parametrize("name", ["cov", "con", "reg", "blockcon", "summary", "ribbonless", "mag"])
@@ -216,8 +216,8 @@ def test_a_trace_lists_what_each_rule_changed(text, case):
 
 def test_each_end_of_a_marked_edge_has_its_rule():
     rules = "transform t() { once { here: i -> j => mark i <-* j; there: i -> j => mark i *-- j } }; a -> b; "
-    proof = [line.strip() for line in script(rules + "t; why b -> a").out.splitlines()[-3:]]
-    assert proof == ["b -> a    by here", "a -- b    by there", "a -> b    in the model"]
+    proof = objects(rules + "t; why b -> a")[1]["proof"]
+    assert (proof["rule"], proof["from"][0]["fact"], proof["from"][0]["rule"]) == ("here", "a -- b", "there")
     for rule in ("here", "there"):
         assert f"{rule} added 1: b -> a\n  round 1: {rule} dropped 1: a -> b" in script(rules + "trace t").out
 

@@ -147,7 +147,7 @@ def test_the_user_can_say_how_to_read_a_table(text, format, edges):
         ("m.txt", "[A][B|A:C]", "`C` is never declared"),
         ("m.bif", "variable a { }\nvariable b { }\nprobability ( a ) { }", "`b` has no"),
         ("m.json", '{"nodes": ["a"], "edges": [["a", "b"]]}', '"edges" has the wrong form'),
-        ("m.json", '{"version": 2, "edges": []}', "newer"),
+        ("m.json", '{"version": 3, "edges": []}', "newer"),
         ("m.json", "[" * 100_000, "nested"),
     ],
     ids=lambda value: value[:20],

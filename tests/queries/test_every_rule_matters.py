@@ -10,13 +10,17 @@ from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
 from tests.support import oracles, properties
 from tests.support.rules import edited
+from tests.support.samples import MAGS_AND_PAGS
 
+# The first only saves work. Zhang's proof of completeness uses the others, but no graph is known to need them.
+NO_KNOWN_CASE = ("off_every_cycle", "R8b", "earlier")
 RULES = [
     pytest.param(source, rule, id=f"{definition.name.text}.{rule.name.text}")
     for source in dict.fromkeys(library._sources().values())
     for definition in definitions_in(source)
     for step in definition.steps
     for rule in getattr(step, "rules", None) or ()
+    if rule.name.text not in NO_KNOWN_CASE
 ]
 CHECKS = {
     "complete": [properties.completion],
@@ -26,6 +30,7 @@ CHECKS = {
     "classes": [properties.classes],
     "separation": [properties.chain_graphs, properties.separators, properties.chain_separation, properties.adjustment],
     "causal": [properties.adjustment],
+    **{file: [] for file in ("pag", "cycles", "splitting")},
 }
 # Graphs that need a rule which random small ones seldom do.
 INDUCING_PATHS = [
@@ -68,7 +73,32 @@ def arrowheads_at_lines():
     properties.completion(gw.model("a -> k -- b; c <-> m -- d"), [], [], ["k", "m"])
 
 
+def pags():
+    for mag, pag in MAGS_AND_PAGS.items():
+        assert gw.model(mag).pag() == gw.model(pag)
+        assert gw.model(pag).as_kind("pag").extend().pag() == gw.model(pag)
+
+
+def acyclification():
+    assert gw.model("kind cyclic; x -> a -> b -> c -> a; c <-> z").acyclify() == gw.model(
+        "x -> {a, b, c}; z <-> a <-> b <-> c <-> a; b <-> z <-> c"
+    )
+
+
+def new_nodes():
+    assert len(gw.model("a -- b; c <-> d").canonical().nodes) == 6
+    assert gw.model("x -> y; z ~ 1").swig(["x", "z"]) == gw.model("fixed_x -> y; x ~ 1; z ~ 1; fixed_z ~ 1")
+
+
+def a_circle_behind_an_arrowhead():
+    assert "unshielded" in gw.model("a o-> b o-o c").classify().offences["pag"]
+
+
 SPECIAL = {
+    "pag": pags,
+    "cycles": acyclification,
+    "splitting": new_nodes,
+    "classes": a_circle_behind_an_arrowhead,
     "complete": arrowheads_at_lines,
     "mixed": inducing_paths,
     "equivalence": lambda: (discriminating_paths(), meeks_fourth_rule()),

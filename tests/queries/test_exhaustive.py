@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 import grewrite as gw
-from grewrite.explain import cases
+from grewrite.explain import cases, tried
 from grewrite.explain.claims import closed_form_results
+from grewrite.graph.marks import ARROW, STORED
 from grewrite.queries.library import PUBLIC
 from tests.support import properties
 
@@ -16,14 +17,14 @@ SIZES = [1, 2, 3, 4, pytest.param(5, marks=pytest.mark.exhaustive)]
 
 
 def labelled_dags(size):
-    shapes = cases.distinct_dags(size)
+    shapes = tried.distinct_dags(size)
     return np.unique(
         np.concatenate([shapes[:, order][:, :, order] for order in map(list, permutations(range(size)))]), axis=0
     )
 
 
 def test_the_enumerations_are_complete():
-    assert [len(cases.distinct_dags(size)) for size in range(1, 6)] == [1, 2, 6, 31, 302]
+    assert [len(tried.distinct_dags(size)) for size in range(1, 6)] == [1, 2, 6, 31, 302]
     assert [len(labelled_dags(size)) for size in range(1, 6)] == [1, 3, 25, 543, 29281]
 
 
@@ -31,8 +32,10 @@ def test_the_enumerations_are_complete():
 @pytest.mark.parametrize("name", ["cov", "con", "reg", "blockcon", "ancestor", "moral", "summary"])
 def test_rules_equal_closed_forms_on_every_labelled_dag(name, size):
     dags, choices = labelled_dags(size), cases.memberships(PUBLIC[name])
+    drafts = np.zeros((len(dags), len(STORED), size, size), bool)
+    drafts[:, ARROW] = dags
     for split in product(choices, repeat=size):
-        batch = cases.Cases(dags, np.broadcast_to(np.array(split).T, (len(dags), choices.shape[1], size)))
+        batch = cases.Cases(drafts, np.broadcast_to(np.array(split).T, (len(dags), choices.shape[1], size)))
         found, expected = cases.results_of(PUBLIC[name], batch), closed_form_results(name, batch)
         assert np.array_equal(found.nodes, expected.nodes)
         assert np.array_equal(found.edges, expected.edges)
@@ -51,7 +54,7 @@ def graph_of(arrows):
 @pytest.mark.parametrize("size", SIZES)
 def test_every_shape_and_split_against_networkx(size):
     """cov and mag by their definitions, from a table of every separation in the DAG."""
-    for arrows in cases.distinct_dags(size):
+    for arrows in tried.distinct_dags(size):
         graph, dag = graph_of(arrows), nx.from_numpy_array(arrows, create_using=nx.DiGraph)
         questions = list(properties.statements(graph.nodes))
         holds = {(a, b, frozenset(Z)): nx.is_d_separator(dag, a, b, set(Z)) for a, b, Z in questions}
@@ -71,7 +74,7 @@ def test_every_shape_and_split_against_networkx(size):
 
 @pytest.mark.parametrize("size", SIZES)
 def test_essential_graphs_and_classes_of_every_shape(size):
-    for graph in map(graph_of, cases.distinct_dags(size)):
+    for graph in map(graph_of, tried.distinct_dags(size)):
         properties.classes(graph, [0], [], [])
         for S in properties.subsets(graph.nodes):
             for check in (properties.essential_graphs, properties.extension):
@@ -80,7 +83,7 @@ def test_essential_graphs_and_classes_of_every_shape(size):
 
 @pytest.mark.parametrize("size", SIZES[1:])
 def test_chain_graphs_of_every_shape(size):
-    for graph, cut in product(map(graph_of, cases.distinct_dags(size)), range(size)):
+    for graph, cut in product(map(graph_of, tried.distinct_dags(size)), range(size)):
         nodes = list(graph.nodes)
         properties.chain_separation(graph, nodes[:2], [], nodes[:cut])
         properties.chain_graphs(graph, nodes[:cut] + nodes[cut + 1 :], nodes[cut : cut + cut % 2], nodes[:cut])

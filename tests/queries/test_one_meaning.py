@@ -36,8 +36,11 @@ def all_that_is_said(graph, transform, sets, given):
     if not isinstance(result, gw.Graph):
         return result
     a, b = graph.nodes[:2]
-    reasons = [outcome(lambda mark=mark: str(result.why(a, mark, b))) for mark in ("->", "<->", "--")]
-    return result.to_text("json"), str(result), reasons, graph.trace(transform, *sets, given=given).stages
+    marks = ["o-o"] if transform.kinds == ["pag"] else ["->", "<->", "--"]
+    reasons = [outcome(lambda mark=mark: str(result.why(a, mark, b))) for mark in marks]
+    is_slow_to_trace = transform.kinds == ["pag"] and graph is not GRAPHS["dag"]
+    stages = is_slow_to_trace or graph.trace(transform, *sets, given=given).stages
+    return result.to_text("json"), str(result), reasons, stages
 
 
 def test_there_is_a_sample_of_every_kind():

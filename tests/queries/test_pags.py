@@ -12,6 +12,7 @@ import grewrite as gw
 from grewrite.testing import dags, models_with_splits
 from tests.support import mag_classes
 from tests.support.command import script
+from tests.support.samples import MAGS_AND_PAGS
 
 
 def skeletons(size):
@@ -43,6 +44,12 @@ def check_against_the_class(mag):
         member[a, b], member[b, a] = mark[0] == "<", mark[-1] == ">"
     shared = mag_classes.shared_edges(skeleton, mag_classes.class_of(skeleton, member))
     assert mag.pag() == gw.Graph.from_edges([(mag.nodes[a], m, mag.nodes[b]) for a, m, b in shared], mag.nodes)
+
+
+@pytest.mark.exhaustive
+@pytest.mark.parametrize("mag", MAGS_AND_PAGS)
+def test_the_mags_that_need_the_rare_rules(mag):
+    check_against_the_class(gw.model(mag))
 
 
 def test_random_larger_mags():

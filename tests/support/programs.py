@@ -5,6 +5,7 @@ from itertools import pairwise, product
 from hypothesis import strategies as st
 
 PLAIN = ["->", "<-", "<->", "--"]
+STORED = ["->", "->", "<->", "--", "o->", "o-o", "o--"]
 WILDCARDS = ["*->", "<-*", "*--", "--*", "*-*"]
 PATTERNS = [*PLAIN, *PLAIN, *WILDCARDS]
 MIRROR = {"->": "<-", "<-": "->", "<->": "<->", "--": "--"}
@@ -141,11 +142,11 @@ GENERAL = programs(stages(some(any_rule())) | stages(some(any_rule())) | WALKING
 
 
 @st.composite
-def inputs(draw, most=6):
+def inputs(draw, most=6, marks=("->", "->", "<->", "--")):
     """A size, edges of any sort (cycles too), and two sets."""
     size = draw(st.integers(2, most))
     node = st.integers(0, size - 1)
-    edges = draw(st.lists(st.tuples(node, pick(["->", "->", "<->", "--"]), node), min_size=size, max_size=2 * size))
+    edges = draw(st.lists(st.tuples(node, pick(marks), node), min_size=size, max_size=2 * size))
     sets = [{n for n in range(size) if draw(st.booleans())} for _ in "AB"]
     if draw(st.booleans()):  # acyclic
         edges = [(min(a, b), mark, max(a, b)) for a, mark, b in edges]
@@ -219,3 +220,48 @@ def recursive_programs(draw, rules):
 
 CONNECTED = recursive_programs(some(recursive_rule() | recursive_rule() | TWINS))
 RECURSIVE = CONNECTED | recursive_programs(row_recursion())
+
+
+CIRCLED = ["o->", "<-o", "o-o", "o--", "--o", "o-*", "*-o"]
+HELPERS = """
+transform near(A) { let D = {}; once { r: i in A, i *-* j => j in D }; return nodes D }
+transform cut(A) { once { r: i o-* j, i in A => i -> j }; apply complete(A, {}); return on all - A }
+transform far(A) { apply cut(A); return nodes ch(all) }
+transform paths(A) { apply cut(A); stage { a: i *-> j => r(i, j); b: r(i, k), k -> j => r(i, j) }; return relation r }
+transform flip(A) { once { a: i -> j, i in A, not seen(i) => drop i -> j, j -> i; b: i in A => seen(i) } }
+"""
+CIRCLE_RULES = st.builds(
+    "i {} k {} j{} => {}".format,
+    pick(PATTERNS + CIRCLED),
+    pick(CIRCLED),
+    pick(["", ", not i *-* j", ", k in D"]),
+    st.builds("mark k {} j".format, pick(PATTERNS[:-1] + CIRCLED)) | st.builds("i {} j".format, pick(CIRCLED[:5])),
+)
+NEW_NODES = st.builds(
+    "once {{ n: i {} j, i in {} => new v = {}, {} }}".format,
+    pick(PATTERNS + CIRCLED),
+    pick(SETS),
+    pick(["m(i)", "m(j)", "m(i, j)", "m{i, j}", "m()"]),
+    pick(["i -> v", "v in D", "i -> v -> j, drop i -> j", "r(v, j)", "v o-o j, latent v"]),
+)
+CALLS = st.builds(
+    str.format,
+    pick(["let D = near({})", "let D = far({})", "let r = paths({})", "apply cut({})", "apply flip({})"]),
+    pick(SETS),
+)
+_IN_A_LOOP = stages(some(any_rule() | CIRCLE_RULES, 2)) | CALLS | CALLS | LETS
+
+
+def _repeats(steps):
+    return some(steps).map(lambda inner: f"repeat {{ {'; '.join(inner)} }}")
+
+
+@st.composite
+def composed_programs(draw):
+    loop = _repeats(_IN_A_LOOP | _IN_A_LOOP | _repeats(_IN_A_LOOP))
+    body = draw(some(st.one_of(loop, NEW_NODES, CALLS, stages(some(CIRCLE_RULES)), stages(some(any_rule())))))
+    ending = draw(ENDINGS | pick(["return relation r", "return relation t", "return holds D == A"]))
+    return "\n".join([HELPERS, "transform f(A, B) {", "let D = A - B", SEEDS, *body, ending, "}"])
+
+
+COMPOSED = composed_programs()

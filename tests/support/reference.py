@@ -4,17 +4,24 @@ from itertools import product
 
 from grewrite.syntax import tree
 
-MARKS = {
-    "->": ["->"],
-    "<-": ["<-"],
-    "<->": ["<->"],
-    "--": ["--"],
-    "*->": ["->", "<->"],
-    "<-*": ["<-", "<->"],
-    "*--": ["<-", "--"],
-    "--*": ["->", "--"],
-    "*-*": ["->", "<-", "<->", "--"],
+ENDS = {
+    "->": "->",
+    "<-": ">-",
+    "<->": ">>",
+    "--": "--",
+    "o->": "o>",
+    "<-o": ">o",
+    "o-o": "oo",
+    "o--": "o-",
+    "--o": "-o",
 }
+ENDS = {spelling: tuple(ends) for spelling, ends in ENDS.items()}
+_WILD = {"*->": "*>", "<-*": ">*", "*--": "*-", "--*": "-*", "*-*": "**", "o-*": "o*", "*-o": "*o"}
+MARKS = {
+    pattern: [edge for edge, (a, b) in ENDS.items() if near in ("*", a) and far in ("*", b)]
+    for pattern, (near, far) in (ENDS | _WILD).items()
+}
+_TURNED = {"<-": "->", "<-o": "o->", "--o": "o--"}
 
 
 class Oscillation(Exception):
@@ -23,9 +30,6 @@ class Oscillation(Exception):
 
 class BadMark(Exception):
     pass
-
-
-ENDS = {"->": ("-", ">"), "<-": (">", "-"), "<->": (">", ">"), "--": ("-", "-")}
 
 
 def ends_of(pattern):
@@ -50,9 +54,9 @@ def marked(facts, dropped, ends):
 
 
 def fact(a, mark, b):
-    if mark == "<-":
-        return ("->", b, a)
-    return (mark, a, b) if mark == "->" else (mark, min(a, b), max(a, b))
+    if mark in _TURNED:
+        return (_TURNED[mark], b, a)
+    return (mark, a, b) if mark in _TURNED.values() else (mark, min(a, b), max(a, b))
 
 
 def evaluate(expression, sets, nodes, facts):
@@ -93,21 +97,33 @@ def matches(rule, sets, nodes, facts):
             yield value
 
 
-def one_round(rules, sets, nodes, facts):
+def new_node(atom, value):
+    arguments = [value[term.text] for term in atom.terms[1:]]
+    return atom.subject, *(sorted(arguments) if atom.is_unordered else arguments)
+
+
+def one_round(rules, sets, nodes, facts, made=None):
+    """`made` has the new nodes, by name and arguments."""
     ends = set()
     added, dropped, grown = set(), set(), {name: set(members) for name, members in sets.items()}
     for rule in rules:
         for value in matches(rule, sets, nodes, facts):
+            news = {atom.terms[0].text: made[new_node(atom, value)] for atom in rule.head if atom.form == "new"}
+            if not all(node in made["alive"] for node in news.values()):
+                continue
+            value.update(news)
             for atom in rule.head:
                 terms = [value[term.text] for term in atom.terms]
                 if atom.form == "member":
                     grown[atom.subject.text].add(terms[0])
+                elif atom.form in ("new", "role"):
+                    continue
                 elif atom.form == "mark":
                     near, far = ends_of(atom.subject)
                     ends |= {end for end in ((*terms, far), (*terms[::-1], near)) if end[2] and end[0] != end[1]}
                 else:
-                    made = fact(terms[0], atom.subject, terms[1]) if atom.form == "edge" else (atom.subject, *terms)
-                    (added if atom.positive else dropped).add(made)
+                    stated = fact(terms[0], atom.subject, terms[1]) if atom.form == "edge" else (atom.subject, *terms)
+                    (added if atom.positive else dropped).add(stated)
     return added, marked(facts, dropped, ends), grown
 
 
@@ -115,39 +131,89 @@ def edges_within(facts, nodes):
     return {f for f in facts if f[0] in MARKS and f[1] != f[2] and f[1] in nodes and f[2] in nodes}
 
 
-def run_steps(linked, arguments, nodes, edges):
-    definition = linked.definition
-    names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
-    sets, facts = dict(zip(names, arguments, strict=True)), set(edges)
-    for step in definition.steps:
-        if isinstance(step, tree.Accepts):  # kinds are the business of the layer above
-            continue
+class Application:
+    """One run of one transform. `made` is shared by all: it numbers the new nodes."""
+
+    def __init__(self, linked, arguments, nodes, edges, made):
+        definition = linked.definition
+        names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
+        self.linked, self.made = linked, made
+        self.sets, self.nodes, self.facts = dict(zip(names, arguments, strict=True)), nodes, set(edges)
+
+    def value(self, expression):
+        return evaluate(expression, self.sets, self.nodes, self.facts)
+
+    def call(self, name, arguments):
+        applied, values = self.linked.applies[name.text], list(map(self.value, arguments))
+        if applied.is_built_in and applied.definition.given and not self.linked.is_built_in:
+            values = [*(nodes - values[-1] for nodes in values[:-1]), values[-1]]
+        return Application(applied, values, self.nodes, {f for f in self.facts if f[0] in ENDS}, self.made).run()
+
+    def run(self):
+        """Its nodes, and its edges or the tuples of its relation."""
+        *steps, last = self.linked.definition.steps or [None]
+        for step in steps:
+            self.step(step)
+        if not isinstance(last, tree.Return):
+            self.step(last)
+            return self.nodes, {f for f in self.facts if f[0] in ENDS}
+        kept = self.value(last.nodes) if last.nodes else self.nodes
+        if last.form == "relation":
+            return kept, {f[1:] for f in self.facts if f[0] == last.relation.text and kept.issuperset(f[1:])}
+        if last.form != "graph":
+            return kept ^ (self.value(last.equal_to) if last.equal_to else set()), set()
+        facts = self.facts if last.rules is None else one_round(last.rules, self.sets, self.nodes, self.facts)[0]
+        return kept, edges_within(facts, kept)
+
+    def step(self, step):
+        """`accepts` is the business of the layer above, and so are the model's facts."""
         if isinstance(step, tree.Assignment):
-            sets[step.name.text] = evaluate(step.value, sets, nodes, facts)
+            self.let(step.name.text, step.value)
         elif isinstance(step, tree.Application):
-            values = [evaluate(argument, sets, nodes, facts) for argument in step.arguments]
-            own = {f for f in facts if f[0] not in MARKS}
-            nodes, facts = run_steps(linked.applies[step.name.text], values, nodes, facts - own)
-            facts |= own
+            self.nodes, edges = self.call(step.name, step.arguments)
+            self.facts = edges | {f for f in self.facts if f[0] not in ENDS}
+        elif isinstance(step, tree.Stage) and step.once:
+            self.round(step.rules)
         elif isinstance(step, tree.Stage):
-            earlier = []
-            while True:
-                added, kept, grown = one_round(step.rules, sets, nodes, facts)
-                earlier.append((facts, sets))
-                facts, sets = kept | added, grown
-                if step.once or (facts, sets) == earlier[-1]:
-                    break
-                if (facts, sets) in earlier:
-                    raise Oscillation
+            self.until_settled(lambda: self.round(step.rules))
+        elif isinstance(step, tree.Repeat):
+            self.until_settled(lambda: [self.step(inner) for inner in step.steps])
+
+    def let(self, name, value):
+        call = value.items[0]
+        if not isinstance(call, tree.Invocation):
+            self.sets = self.sets | {name: self.value(value)}
+        elif self.linked.applies[call.name.text].form == "nodes":
+            self.sets = self.sets | {name: self.call(call.name, call.sets)[0]}
         else:
-            kept = evaluate(step.nodes, sets, nodes, facts) if step.nodes else nodes
-            if step.rules is not None:
-                facts = one_round(step.rules, sets, nodes, facts)[0]
-            return kept, set() if step.as_set else edges_within(facts, kept)
-    return nodes, {f for f in facts if f[0] in MARKS}
+            tuples = self.call(call.name, call.sets)[1]
+            self.facts = {f for f in self.facts if f[0] != name} | {(name, *row) for row in tuples}
+
+    def round(self, rules):
+        state, made = (self.sets, self.nodes, self.facts), self.made
+        news = [(rule, atom) for rule in rules for atom in rule.head if atom.form == "new"]
+        for rule, atom in news:
+            for value in sorted(matches(rule, *state), key=lambda v: [v[term.text] for term in atom.terms[1:]]):
+                if new_node(atom, value) not in made:
+                    made[new_node(atom, value)], made["size"] = made["size"], made["size"] + 1
+                    self.nodes = self.nodes | {made["size"] - 1}
+        made["alive"] = self.nodes
+        added, kept, self.sets = one_round(rules, *state, **({"made": made} if self.linked.makes_nodes else {}))
+        self.facts = kept | added
+
+    def until_settled(self, one_pass):
+        earlier = []
+        while True:
+            earlier.append((self.facts, self.sets, self.nodes))
+            one_pass()
+            if (self.facts, self.sets, self.nodes) == earlier[-1]:
+                return
+            if (self.facts, self.sets, self.nodes) in earlier:
+                raise Oscillation
 
 
 def run(transform, arguments, size, edges):
-    """The result's nodes and edges, as ("->", tail, head) and so on."""
-    nodes, facts = run_steps(transform.linked, arguments, set(range(size)), {fact(*edge) for edge in edges})
-    return nodes, edges_within(facts, nodes)
+    """The result's nodes, and its tuples or its edges, as ("->", tail, head) and so on."""
+    facts = {fact(*edge) for edge in edges}
+    nodes, found = Application(transform.linked, arguments, set(range(size)), facts, {"size": size}).run()
+    return nodes, found if transform.linked.form == "relation" else edges_within(found, nodes)

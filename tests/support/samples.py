@@ -61,5 +61,26 @@ def graphs_of_every_kind():
         "one DAG": gw.model("a -> c <- b; c -> d").essential(),
         "pdag": gw.model("a -> b -- c -- d; kind pdag"),
         "no extension": gw.model("a -- b -- c -- d -- a; kind pdag"),
+        "pag": dag.pag(seen),
+        "no PAG": gw.model("a o-> b o-o c -> d"),
+        "cyclic": gw.model("kind cyclic; a -> b -> c -> b; c -> d"),
         **{kind: dag.chain(kind, blocks) for kind in ("lwf", "amp", "mrg")},
     }
+
+
+# Between them, these MAGs need every rule of their PAGs.
+MAGS_AND_PAGS = {
+    "a -> c; a -> g; b -> c; b -> g; c -> d; c -> g; d -> f; d -> g; e -> f; f -> g": (
+        "a o-> c; a o-> g; b o-> c; b o-> g; c -> d; c -> g; d -> f; d -> g; e o-> f; f -> g"
+    ),
+    "a -> f; a <-> b; a <-> e; c -> d; c -> e; c -> f; e -> f": (
+        "a -> f; a <-> e; b o-> a; c -> f; c o-> e; c o-o d; e -> f"
+    ),
+    "a -> b; b -> c; b <-> d; c <-> d": "a o-> b; b -> c; b <-> d; c <-> d",
+    "a -- c; a -- d; b -- c; b -> f; c -- e; d -- e": "a -- c; a -- d; b o-- c; c -- e; d -- e; f o-- b",
+    "a -> b; a -> c; a -> e; b -> c; b -> d; b -> e; c -> d; d -> e": (
+        "a -> e; a o-o b; a o-o c; b -> e; b o-o c; b o-o d; c o-o d; d -> e"
+    ),
+    "a -- c; a -- e; a -> f; b -- c; b -- e; c -- d": "a -- c; a -- e; b -- c; b -- e; d o-- c; f o-- a",
+    "a <-> c": "a o-o c",
+}

@@ -206,7 +206,7 @@ def number_waves(memory: Memory, bases: Buffer, waiting: Buffer, order: Buffer, 
 
 @Kernel
 def pack_rows(
-    memory: Memory, base: int, new_id: Buffer, size: int, keep_loops: bool, spare: Buffer, bits: Buffer
+    memory: Memory, base: int, new_id: Buffer, keeps_all: bool, size: int, keep_loops: bool, spare: Buffer, bits: Buffer
 ) -> None:
     """The same as a matrix of bits on `size` nodes, which is all zeros at first."""
     cells, width = memory.cells, len(bits) // size
@@ -214,7 +214,7 @@ def pack_rows(
         row, own = row_at(base, key), new_id[key]
         if own == NONE:
             continue
-        if cells[row + FORM] == BITS and size == len(new_id):
+        if cells[row + FORM] == BITS and keeps_all:
             for at in range(min(width, memory.width)):
                 bits[own * width + at] = memory.words[(cells[row + START] >> 1) + at]
         else:

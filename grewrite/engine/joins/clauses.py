@@ -26,8 +26,16 @@ class End(NamedTuple):
     mark: str
 
 
+class Projection(NamedTuple):
+    """The nodes that are at one place of some fact of a relation, as one stage begins."""
+
+    relation: object
+    place: int
+    stage: int
+
+
 # What names a relation: a stored letter, a view of several letters, a user's relation, or a set.
-Key = int | Letters | str | Formula | NewEdge | End
+Key = int | Letters | str | Formula | NewEdge | End | Projection
 
 
 def is_symmetric(key: Key) -> bool:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import HELD, Clause, Predicate, is_symmetric
 from grewrite.engine.joins.indexes import ADD, ADD_NEW
-from grewrite.engine.joins.ordering import Census, Index, Plan, Stop, Test, planned
+from grewrite.engine.joins.ordering import Census, Index, Plan, Stop, Test, cheapest_order, planned
 from grewrite.engine.joins.passes import Pass
 from grewrite.engine.joins.recursion import own_row
 from grewrite.engine.joins.rows import NONE
@@ -130,6 +130,7 @@ class Layout:
                 return None
             return clause._replace(body=tuple(each for each in clause.body if each.predicate not in empty))
 
+        self._agree_on_orders([clause for step in steps if isinstance(step, Clause) and (clause := alive(step))])
         for step in steps:
             if isinstance(step, Recursion):
                 if clauses := list(filter(None, map(alive, step.clauses))):
@@ -139,6 +140,14 @@ class Layout:
                 yield step
             elif clause := alive(step):
                 yield self._match(clause)
+
+    def _agree_on_orders(self, clauses: Sequence[Clause]) -> None:
+        """Those that write straight into one relation share its index, so the first must not choose it alone."""
+        for head in dict.fromkeys(clause.head.predicate for clause in clauses):
+            writers = [clause for clause in clauses if clause.head.predicate == head]
+            is_open = head.role == HELD and head.places == 2 and head not in self._direct and not is_symmetric(head.key)
+            if is_open and len(writers) > 1 and self._census.size and not isinstance(head.key, frozenset):
+                self._direct[head] = cheapest_order(writers, self._census, self._census.size)
 
     def _note(self, plan: Plan) -> Index:
         """Gives an index that must have facts for the plan to match."""

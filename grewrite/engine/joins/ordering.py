@@ -321,3 +321,12 @@ def planned(
         _laid_out(query, order, target_order) for orders in _orders(query) for order in islice(orders, _MOST_ORDERS)
     )
     return min(plans, key=lambda plan: _cost(plan, census, size))
+
+
+def cheapest_order(clauses: Sequence[Clause], census: Census, size: float) -> Order:
+    """For clauses that write into one index of a relation of two places."""
+
+    def cost_of(order: Order) -> float:
+        return sum(_cost(planned(clause, census, order), census, size) for clause in clauses)
+
+    return min(((0, 1), (1, 0)), key=cost_of)

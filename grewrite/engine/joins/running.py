@@ -237,7 +237,7 @@ def too_large(stage: Stage, failure: OutOfMemory) -> LimitError:
     if failure.projected > limits.MEMORY.value:
         return limits.MEMORY.refusal(failure.projected, f"{subject} derives too much: its facts would take about", span)
     return LimitError(
-        f"{subject} derives too much: its facts have reached the limit of {limits.MEMORY.value // limits.MEGABYTE:,} MB",
+        f"{subject} derives too much: its facts fill the limit of {limits.MEMORY.value // limits.MEGABYTE:,} MB",
         span,
         "add a condition that narrows it, or raise the environment variable GREWRITE_MAX_MEMORY_MB",
     )

@@ -6,6 +6,7 @@ from grewrite.engine.joins import marking
 from grewrite.engine.joins.clauses import Clause, clauses_of
 from grewrite.engine.joins.passes import Pass, passes_of
 from grewrite.engine.joins.programs import Program, Situation, predicates_in, program_of
+from grewrite.engine.joins.projecting import without_idle_variables
 from grewrite.engine.joins.relations import Relations
 from grewrite.engine.program import Edge, Mark, Stage
 from grewrite.graph.marks import ANY, Letters, mirrored
@@ -99,4 +100,6 @@ def stage_passes(
 ) -> list[Pass]:
     clauses, live = stage_clauses(stage, present, into_new_graph)
     clauses = [clause for clause in clauses if clause not in but]
-    return passes_of(clauses, stage.once, observed, live) if clauses else []
+    clauses, projections = without_idle_variables(clauses, stage)
+    first = [Pass([clause], [], [clause.head.predicate]) for clause in projections]
+    return first + passes_of(clauses, stage.once, observed, live) if clauses else []

@@ -234,7 +234,9 @@ class Store:
         nodes, work = np.arange(size, dtype=np.int32), _FACT_WORK * rows.facts + self.size
         if _CELL_BYTES * rows.facts > 8 * size * words_for(size) > 0:
             bits, spare = np.zeros((size, words_for(size)), np.int64), np.empty(self.size + 1, np.int32)
-            bulk.pack_rows(work, self.memory, rows.base, new_id, size, keep_loops, spare, bits.reshape(-1))
+            bulk.pack_rows(
+                work, self.memory, rows.base, new_id, new_id is self.nodes, size, keep_loops, spare, bits.reshape(-1)
+            )
             return BitRows(nodes, nodes, bits.view(np.uint64), symmetric, flipped)
         keys = self.nodes if new_id is self.nodes else ids_of(new_id != NONE)
         threads = self.threads if rows.facts > _FACTS_ALONE and bulk.list_rows.will_compile(work) else 1

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import End, Key, heads_of, is_symmetric
-from grewrite.engine.program import Edge, Relation, Rule, Stage
+from grewrite.engine.program import Edge, Member, Relation, Rule, Stage
 from grewrite.engine.proofs.history import Binding, History, Row, padded, readings, unified
 from grewrite.graph.marks import LETTERS, MIRROR, as_stored
 
@@ -32,7 +32,9 @@ def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple
     """The rules that could add the fact, or drop it, with what that binds."""
     for rule in stage.rules:
         for head in rule.head:
-            if isinstance(head, Edge | Relation) and head.positive == positive:
+            if isinstance(head, Member) and positive and head.nodes == fact.key:
+                yield rule, {head.terms[0]: fact.nodes[0]}
+            elif isinstance(head, Edge | Relation) and head.positive == positive:
                 ((key, terms),) = readings(head)
                 for nodes in (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(key)] if key == fact.key else ():
                     if (binding := unified(terms, nodes, {})) is not None:

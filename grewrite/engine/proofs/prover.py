@@ -8,14 +8,16 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import filterfalse, permutations
 
-from grewrite.engine.formula import stored_set
+from grewrite.engine.formula import Formula, stored_set
 from grewrite.engine.joins.clauses import NewEdge
 from grewrite.engine.joins.join import Join
-from grewrite.engine.planner import make_plan
-from grewrite.engine.program import Admit, Claim, Edge, Relation, Rule
+from grewrite.engine.planner import Store, make_plan
+from grewrite.engine.program import Admit, Claim, Edge, Member, Relation, Rule
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between, marks_for
 from grewrite.engine.proofs.history import Binding, History
+from grewrite.engine.repeating import Operation, unrolled
 from grewrite.engine.state import State
+from grewrite.engine.steps import Copy, Input, MakeNodes, SetAside, TakeBack
 from grewrite.engine.transform import Transform
 from grewrite.engine.walks.probe import Probe, Prober, TooManyStates, request
 from grewrite.engine.walks.shapes import Band, Production
@@ -34,7 +36,7 @@ class Derivation:
         self.rule: Rule | None = None
         self.binding: Binding = {}
         self.premises: Sequence[Derivation] = ()
-        self.conversion: str | None = None  # what made the edge before any rule ran, if not the model
+        self.conversion: str | None = None  # what made it, if neither a rule nor the model
 
     def by(self, rule: Rule, binding: Binding, premises: Sequence["Derivation"]) -> "Derivation":
         self.rule, self.binding, self.premises = rule, binding, premises
@@ -77,6 +79,16 @@ class Derivation:
         return nodes, letters
 
 
+def _by_no_rule(fact: Fact, cause: str) -> Derivation:
+    derivation = Derivation(fact)
+    derivation.conversion = cause
+    return derivation
+
+
+def _is_one_set(nodes: Formula) -> bool:
+    return len(nodes.sets) == 1 and nodes == stored_set(nodes.sets[0])
+
+
 def proof_of(transform: Transform, start: Callable[[], State], fact: Fact) -> Derivation:
     """For an edge of the result, by the ids of the model. `start` gives the state that a run begins in."""
     try:
@@ -87,23 +99,26 @@ def proof_of(transform: Transform, start: Callable[[], State], fact: Fact) -> De
 
 class Prover:
     def __init__(self, transform: Transform, state: State, joins_only: bool = False) -> None:
-        self._operations = (make_plan(transform.program, joins_only=True) if joins_only else transform.plan).operations
+        planned = (make_plan(transform.program, joins_only=True) if joins_only else transform.plan).operations
+        while planned and isinstance(planned[-1], Claim):
+            planned = planned[:-1]
+        self._operations: list[Operation] = []
         self._before: list[State] = []
         self._histories: dict[int, History] = {}
-        while isinstance(self._operations[-1], Claim):
-            self._operations = self._operations[:-1]
-        for number, operation in enumerate(self._operations):
+        for number, operation in enumerate(unrolled(planned, state)):
+            self._operations.append(operation)
             self._before.append(state.snapshot())
             if isinstance(operation, Join):
                 self._histories[number] = History(operation, state)
-            elif number + 1 < len(self._operations):
+            elif not (isinstance(operation, Walk) and operation is planned[-1]):
                 operation.run(state)
+        self._before.append(state.snapshot())
         self._known: dict[tuple[Fact, int, int], Derivation] = {}
         self._unproved: list[tuple[Derivation, int, int]] = []  # a list, since proofs outgrow the call stack
         self._prober = cache(self._new_prober)
 
     def prove(self, fact: Fact) -> Derivation:
-        """For an edge of the result, by the ids of the model."""
+        """For a fact that holds at the end, by the ids of the model."""
         root = self._after(fact, len(self._operations) - 1)
         while self._unproved:
             self._match(*self._unproved.pop())
@@ -111,7 +126,8 @@ class Prover:
 
     def _after(self, fact: Fact, operation: int, time: int | None = None) -> Derivation:
         """The derivation of a fact that holds after an operation, or at a time within it."""
-        for number in range(operation, -1, -1):
+        number = operation + 1
+        while (number := number - 1) >= 0:
             step, history = self._operations[number], self._histories.get(number)
             if history:
                 returned = time is None and history.join.into_new_graph and isinstance(fact.key, int)
@@ -126,11 +142,30 @@ class Prover:
                     self._known[fact, number, 0] = self._walked(fact, number, step)
                 return self._known[fact, number, 0]
             elif isinstance(step, Admit) and self._is_converted(fact, number):
-                converted = Derivation(fact)
-                converted.conversion = " or ".join(filter(None, (option.through for option in step.options)))
-                return converted
+                return _by_no_rule(fact, " or ".join(filter(None, (option.through for option in step.options))))
+            elif isinstance(step, TakeBack) and isinstance(fact.key, int):
+                number = self._setting_aside(number)
+            elif isinstance(step, Copy) and fact.key == step.relation:
+                fact = fact._replace(key=step.source)
+            elif isinstance(step, Store) and fact.key == stored_set(step.step.name):
+                if not _is_one_set(step.step.value):
+                    return _by_no_rule(fact, "let")
+                fact = fact._replace(key=step.step.value)
+            elif isinstance(step, MakeNodes) and any(fact.key == use.table for use in step.uses):
+                return _by_no_rule(fact, "new")
+            elif isinstance(step, Input) and fact.key == step.relation:
+                break
             time = None
+        if isinstance(fact.key, Formula):
+            return _by_no_rule(fact, "argument")
         return self._known.setdefault((fact, -1, 0), Derivation(fact))
+
+    def _setting_aside(self, taking_back: int) -> int:
+        number, depth = taking_back, 1
+        while depth:
+            number -= 1
+            depth += isinstance(self._operations[number], TakeBack) - isinstance(self._operations[number], SetAside)
+        return number
 
     def _is_converted(self, fact: Fact, operation: int) -> bool:
         before, after = self._before[operation].edges, self._before[operation + 1].edges
@@ -140,7 +175,12 @@ class Prover:
         history = self._histories[operation]
         heads = heads_for(history.join.stages[history.stage_at[time]], derivation.fact)
         if match := history.first_match(heads, time - 1):
-            derivation.by(*match, self._premises(*match, operation, time - 1))
+            premises = self._premises(*match, operation, time - 1)
+            if isinstance(derivation.fact.key, Formula):  # a set's proof goes on through the sets that it grew from
+                members = (atom for atom in match[0].body if isinstance(atom, Member) and _is_one_set(atom.nodes))
+                facts = (Fact(atom.nodes, (match[1][atom.terms[0]],)) for atom in members)
+                premises += [self._after(fact, operation, time - 1) for fact in facts]
+            derivation.by(*match, premises)
         else:
             self._marked(derivation, operation, time)
 

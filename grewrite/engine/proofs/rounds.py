@@ -7,16 +7,30 @@ from typing import NamedTuple
 from grewrite.engine.joins.clauses import End, Literal, NewEdge, heads_of, is_symmetric
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import make_plan
-from grewrite.engine.program import Condition, Differ, Edge, Keep, Member, Program, Relation, Rule, Stage, Step
+from grewrite.engine.program import (
+    Condition,
+    Differ,
+    Edge,
+    Effect,
+    Keep,
+    Member,
+    Program,
+    Relation,
+    Repeat,
+    Rule,
+    Stage,
+    Step,
+)
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between, marks_for
 from grewrite.engine.proofs.history import Binding, History, Row
+from grewrite.engine.repeating import unrolled
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
 from grewrite.graph.marks import ENDS, LETTERS, MARKS
 
 
 def _stages_run(program: Program, state: State) -> Iterator[tuple[History, int, Stage]]:
-    for operation in make_plan(program, joins_only=True).operations:
+    for operation in unrolled(make_plan(program, joins_only=True).operations, state):
         if isinstance(operation, Join):
             history = History(operation, state)
             yield from ((history, n, stage) for n, stage in enumerate(operation.stages) if stage.written)
@@ -52,7 +66,13 @@ def _shadow(stage: Stage, rule: Rule, number: int) -> Relation:
     return Relation(f"{stage.position} {rule.span.start} {number}#", effect.terms, True, rule.span)
 
 
+def _is_shadow(effect: Effect) -> bool:
+    return isinstance(effect, Relation) and effect.name.endswith("#")
+
+
 def _with_shadows(step: Step) -> Step:
+    if isinstance(step, Repeat):
+        return step._replace(steps=tuple(map(_with_shadows, step.steps)))
     stage = step.stage if isinstance(step, Keep) else step
     if not isinstance(stage, Stage):
         return step
@@ -98,7 +118,7 @@ def record(transform: Transform, state: State) -> Iterator[StageRecord]:
     shadowed = program._replace(steps=tuple(map(_with_shadows, program.steps)))
     for history, number, stage in _stages_run(shadowed, state):
         start, end = history.end_of(number - 1), history.end_of(number)
-        rules = [r for r in stage.rules if not (isinstance(r.head[0], Relation) and r.head[0].name.endswith("#"))]
+        rules = [rule for rule in stage.rules if rule.head and not _is_shadow(rule.head[0])]
         changes: dict[tuple[int, int], tuple[dict[Fact, None], dict[Fact, None]]] = defaultdict(lambda: ({}, {}))
         for position, rule in enumerate(rules):
             for place, head in enumerate(_heads(rule, _returns(history, number))):

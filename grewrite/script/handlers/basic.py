@@ -1,8 +1,11 @@
 """`show`, `dsep` and every transform."""
 
+from grewrite.base.errors import listed
+from grewrite.base.text import spelled
+from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import Independence, NodeSet, names_text
 from grewrite.queries import sets
-from grewrite.queries.applying import apply
+from grewrite.queries.applying import Verdict, outcome_of, recipe
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
 from grewrite.syntax import tree
@@ -25,7 +28,15 @@ def show(request: Request) -> Answer:
 
 def transform(request: Request) -> Answer:
     assert request.query.transform
-    return Answer(apply(request.graph, request.query.transform, request.sets, request.given))
+    made, conditioned = recipe(request.graph, request.query.transform, request.sets, request.given)
+    outcome = outcome_of(request.graph, made, conditioned)
+    if not isinstance(outcome, MixedGraph):
+        request.workspace.last_run = request.graph, made
+    if not isinstance(outcome, Verdict):
+        return Answer(outcome)
+    name = spelled(request.name)
+    caption = f"{name} fails at {listed(outcome.against)}" if outcome.against else f"{name} holds"
+    return Answer(not outcome.against, caption, {"nodes": list(map(str, outcome.against))} if outcome.against else None)
 
 
 def dsep(request: Request) -> Answer:

@@ -5,21 +5,40 @@ from grewrite.explain import paths
 from grewrite.explain import verify as search
 from grewrite.explain.claims import Agreement, Preservation
 from grewrite.explain.edges import why_edge
+from grewrite.explain.explanation import Explanation
 from grewrite.explain.runs import PlanReport, trace_of
+from grewrite.explain.tried import FAMILIES
+from grewrite.explain.tuples import why_node, why_tuple
 from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.analysis import effect_of
 from grewrite.script.request import Request
+from grewrite.syntax.tree import Name
 
 
 def why(request: Request) -> Answer:
     if request.edge:
         return Answer(why_edge(request.last_result, *request.edge))
+    if request.member:
+        return Answer(_why_member(request, *request.member))
     if request.subject and (explanation := request.subject.explanation()):
         return explanation
     explained = (name for name in registry.built_in() if (query := registry.find(name, {})) and query.why)
-    raise request.misuse(f"explains an edge, or the verdict of {listed(explained)}")
+    raise request.misuse(f"explains an edge, a node, a tuple, or the verdict of {listed(explained)}")
+
+
+def _why_member(request: Request, relation: Name | None, names: list[Name]) -> Explanation:
+    wanted = "relation" if relation else "nodes"
+    model, made = request.workspace.last_run or (request.graph, None)
+    if not made or bool(made.transform.program.result_relation) != bool(relation):
+        raise GrewriteError(
+            f"there is no {'relation' if relation else 'set'} to explain",
+            help=f"first ask a transform that ends in `return {wanted}`",
+        )
+    index = model.node_table.by_name
+    labels = [model.nodes[index[name.text]] if name.text in index else name.text for name in names]
+    return why_tuple(model, made, relation.text, labels) if relation else why_node(model, made, labels[0])
 
 
 def why_dsep(request: Request) -> Answer:
@@ -56,7 +75,9 @@ def verify(request: Request) -> Answer:
     if standard == [mine] and mine.name in PUBLIC:  # one's own version of a built-in
         standard = [PUBLIC[mine.name]]
     claim = Agreement(mine, standard[0]) if standard else Preservation(mine)
-    options = {option: request.whole_number(value) for option, value in request.options.items()}
-    found = search.verify(claim, progress=request.context.progress, **options)
+    options = {option: request.whole_number(value) for option, value in request.options.items() if option != "over"}
+    found = search.verify(
+        claim, over=request.choice("over", *FAMILIES) or "dag", progress=request.context.progress, **options
+    )
     failure = None if found else GrewriteError(f"{code(mine.name)} has a counterexample")
     return Answer(found, failure=failure, is_check=True)

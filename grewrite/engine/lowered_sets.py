@@ -1,0 +1,92 @@
+"""The steps of a program so far, and how sets become formulas over the stored ones."""
+
+from collections.abc import Callable
+from itertools import count
+from typing import NamedTuple
+
+from grewrite.base.errors import LimitError, Span
+from grewrite.engine.check import Linked
+from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
+from grewrite.engine.program import Assign, Edge, Member, Rule, Stage, Step, unique
+from grewrite.graph.marks import PATTERNS
+from grewrite.syntax import tree
+
+
+class Scope(NamedTuple):
+    """One application of a transform."""
+
+    transform: Linked
+    number: int  # keeps its relations private
+    sets: dict[str, Formula]
+    query: str | None  # the built-in transform that it is a part of, which a refusal then names
+
+    @property
+    def owner(self) -> str:
+        return self.transform.definition.name.text
+
+    def relation(self, name: str) -> str:
+        return unique(name, self.number)
+
+
+class Draft:
+    def __init__(self, invoke: Callable[[tree.Invocation, Scope], Formula]) -> None:
+        self.steps: list[Step] = []
+        self.alive = EVERYTHING  # the nodes of the working graph
+        self.numbers = count(1)
+        self.growing: set[str] = set()
+        self._invoke = invoke
+
+    def set(self, expression: tree.SetExpression, scope: Scope) -> Formula:
+        if isinstance(expression, tree.Name):
+            return self.alive if expression.is_all else scope.sets[expression.text]
+        if isinstance(expression, tree.Relatives):
+            return self._relatives(expression, self.set(expression.argument, scope))
+        if isinstance(expression, tree.Invocation):
+            return self._invoke(expression, scope)
+        if isinstance(expression, tree.Union):
+            result, rest = NOTHING, [("+", item) for item in expression.items]
+        else:
+            result, rest = self.set(expression.first, scope), list(expression.rest)
+        for operator, operand in rest:
+            other = self.set(operand, scope)
+            combine = self.either if operator == "+" else self.both
+            result = combine(result, ~other if operator == "-" else other, expression.span)
+        return result
+
+    def either(self, a: Formula, b: Formula, span: Span) -> Formula:
+        return Formula.__or__(*self._narrowed(a, b, span))
+
+    def both(self, a: Formula, b: Formula, span: Span) -> Formula:
+        return Formula.__and__(*self._narrowed(a, b, span))
+
+    def _narrowed(self, a: Formula, b: Formula, span: Span) -> list[Formula]:
+        if len(sets_in((a, b))) <= WIDEST:
+            return [a, b]
+        if any(len(side.sets) > 1 and self.growing.intersection(side.sets) for side in (a, b)):
+            raise LimitError(
+                f"a set that this stage grows can be combined with {WIDEST - 1} others at most",
+                span,
+                "split the condition into several",
+            )
+        return [self.store("part", side) if len(side.sets) > 1 else side for side in (a, b)]
+
+    def fresh(self, name: str) -> str:
+        return unique(name, next(self.numbers))
+
+    def store(self, name: str, value: Formula) -> Formula:
+        self.steps.append(assign := Assign(self.fresh(name), value))
+        return stored_set(assign.name)
+
+    def add_stage(self, title: str, rules: tuple[Rule, ...], once: bool, span: Span, written: bool = True) -> None:
+        self.steps.append(Stage(title, rules, once, span, next(self.numbers), written))
+
+    def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
+        found, span = self.store(call.function, NOTHING), call.span
+        edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
+        starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
+        rules = tuple(
+            Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)
+            for start in starts
+        )
+        self.add_stage(span.text, rules, False, span, written=False)
+        return found
