@@ -54,7 +54,7 @@ def feed_tested(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, pl
         is_bits = cells[fixed + FORM] == BITS
         bits = cells[fixed + START] >> 1 if is_bits else spread_out(memory, lane, test.scratch, fixed)
         longest = max(CHEAP_TEST * cells[fixed + COUNT], memory.short)
-    stamps, epoch = lane.stamps + test.scratch * 64 * memory.width, lane.registers[EPOCH]
+    stamps, epoch = lane.stamps, lane.registers[EPOCH]
     at, end, steps = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END], 0
     while at < end and steps < _LONGEST_FEED:
         lane.bound[level.variable] = cells[at]

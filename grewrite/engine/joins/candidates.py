@@ -69,6 +69,15 @@ def spread_out(memory: Memory, lane: Lane, scratch: int, row: int) -> int:
 
 
 @helper
+def _not_seen_before(memory: Memory, lane: Lane, source: Source, word: int, bits: int) -> int:
+    """Of those in one word, which now count as seen. Each word is stamped with its row, so none is ever cleared."""
+    stamp, epoch = lane.seen + 2 * (source.scratch * memory.width + word), lane.registers[EPOCH]
+    seen = memory.words[stamp + 1] if memory.words[stamp] == epoch else 0
+    memory.words[stamp], memory.words[stamp + 1] = epoch, seen | bits
+    return bits & ~seen
+
+
+@helper
 def _combine_bits(memory: Memory, indexes: Indexes, lane: Lane, sources: Buffer, level: Level, scanned: int) -> int:
     """Make the level's own bits from a row of bits, with every test that can be done a word at a time."""
     cells, words, width = memory.cells, memory.words, memory.width
@@ -80,6 +89,9 @@ def _combine_bits(memory: Memory, indexes: Indexes, lane: Lane, sources: Buffer,
         source = sources[number]
         if source.kind == DIFFERS:
             clear_bit(words, own, lane.bound[source.key])
+        elif source.kind == UNSEEN and outcome == TESTED_BITS and number == level.stop - 1:
+            for at in range(width):
+                words[own + at] = _not_seen_before(memory, lane, source, at, words[own + at])
         elif source.kind > DIFFERS:
             outcome = PARTLY_TESTED_BITS
         elif source.kind != KEYS and number != scanned:
@@ -150,11 +162,16 @@ def _sift(memory: Memory, indexes: Indexes, lane: Lane, source: Source, start: i
             kept += cells[wave_of + node] < own
         lane.registers[READ_UNFINISHED] |= kept < end
         return kept
-    if source.kind == UNSEEN or source.kind == SEEN:
-        stamps, epoch = lane.stamps + source.scratch * 64 * memory.width, lane.registers[EPOCH]
+    if source.kind == UNSEEN:
         for at in range(start, stop):
             node = cells[kept] = cells[at]
-            kept += (words[stamps + node] == epoch) == (source.kind == SEEN)
+            kept += _not_seen_before(memory, lane, source, node >> 6, bit(node & 63)) != 0
+        return kept
+    if source.kind == SEEN:
+        stamps, epoch = lane.stamps, lane.registers[EPOCH]
+        for at in range(start, stop):
+            node = cells[kept] = cells[at]
+            kept += words[stamps + node] == epoch
             words[stamps + node] = epoch
         return kept
     bits, unwanted = lane.gathered_bits, 0 if source.kind == HAS else 1

@@ -150,7 +150,8 @@ class Store:
             batches=self._take(needs.depth * BATCH + 1),
             level_bits=self._take(needs.depth * row) // 2,
             scratch_bits=self._take(needs.scratches * row) // 2,
-            stamps=self._take(needs.stamps * 64 * row) // 2,
+            stamps=self._take(min(needs.stamps, 1) * 64 * row) // 2,
+            seen=self._take(needs.stamps * 2 * row) // 2,
             keys=self._new_list(0) if self.threads > 1 else NONE,
         )
         self._lanes[number] = needs, lane

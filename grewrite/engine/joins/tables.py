@@ -28,7 +28,7 @@ class Source(NamedTuple):
     index: int = NONE  # type: ignore[assignment]
     key: int = NO_VARIABLE
     second: int = NO_VARIABLE
-    scratch: int = NONE  # the bits that the row is spread out on, to be tested; or the stamps for SEEN and UNSEEN
+    scratch: int = NONE  # the bits that the row is spread out on, to be tested; or which UNSEEN it is
 
 
 # What a level does with its candidates:
@@ -118,7 +118,8 @@ class Lane(NamedTuple):
     batches: int  # for each depth
     level_bits: int  # for each depth
     scratch_bits: int
-    stamps: int
+    stamps: int  # for SEEN: a word for each node
+    seen: int  # for each UNSEEN: two words for each of a row of bits
     keys: int  # a list's header
 
 
