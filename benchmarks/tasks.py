@@ -169,6 +169,17 @@ def mag():
         yield _against_clingo("mag", m, 20, lambda m=m: m.graph.mag(m.S, given=m.C), programs.MAG, shown)
 
 
+def pag():
+    """The peer is grewrite's own `mag`, which `pag` may exceed tenfold. The two have the same adjacencies."""
+    for m in map(Model, (1000, 10_000)):
+        ours, plain = (partial(query, m.S, given=m.C) for query in (m.graph.pag, m.graph.mag))
+        yield compared("pag", m.n, 0.1, (ours, _adjacencies), {"mag alone": (plain, _adjacencies)})
+
+
+def _adjacencies(graph):
+    return {frozenset((a, b)) for a, _, b in graph.edges()}
+
+
 def own_walk():
     m, transform = Model(1000), gw.parse_rules(programs.OWN_WALK[0])["t"]
     yield _against_clingo(
@@ -312,5 +323,5 @@ def start_up():
     yield compared("a fresh process", 4, 1.25, (ours, lambda text: text[:4]), theirs)
 
 
-TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, own_walk, user_rules, explanations, reorder]
+TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, pag, own_walk, user_rules, explanations, reorder]
 TASKS += [analysis, numbers, reading, start_up]

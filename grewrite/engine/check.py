@@ -1,80 +1,24 @@
 """Load-time checks of one transform, as written, so that errors use its author's words and positions."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, LimitError, Span, code, did_you_mean, listed
 from grewrite.base.limits import MOST_PLACES
 from grewrite.base.text import counted
+from grewrite.engine.definitions import Linked, parts_of, signature
 from grewrite.engine.program import EXTEND
+from grewrite.engine.variables import new_variables, require_bound, without_a_call
 from grewrite.graph.marks import ANY, LETTER, ends_of
 from grewrite.syntax import tree
-from grewrite.syntax.tree import Atom, Definition, Name, SetExpression
+from grewrite.syntax.tree import Atom, Name, SetExpression
 
 _RESULTS = {"graph": "a graph", "nodes": "nodes", "relation": "a relation", "verdict": "a verdict"}
 MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
 
 
-class Linked(NamedTuple):
-    """A checked definition, with the transforms that it uses."""
-
-    definition: Definition
-    applies: Mapping[str, "Linked"]
-    depth: int
-    is_built_in: bool = False
-    form: str = "graph"  # of what it returns: see `tree.Return`
-    places: int = 0  # of a relation that it returns
-    relations: tuple[str, ...] = ()
-    makes_nodes: bool = False
-
-    def relation_call(self, value: tree.Union) -> tree.Invocation | None:
-        """The value of a `let`, if it is just a transform that returns a relation."""
-        call = value.items[0]
-        is_call = len(value.items) == 1 and isinstance(call, tree.Invocation) and call.name.text in self.applies
-        return call if is_call and self.applies[call.name.text].form == "relation" else None  # type: ignore[union-attr, return-value]
-
-
 def checked(transform: Linked, names: Sequence[str]) -> Linked:
     """With what it returns filled in. Raises the first mistake. `names` are all the transforms that it might use."""
     return _Checker(transform, names).run()
-
-
-def transforms_named_in(definition: Definition) -> Iterator[Name]:
-    for step in tree.every_step(definition.steps):
-        sets: Sequence[SetExpression | None] = ()
-        match step:
-            case tree.Accepts(through=through) if through and through.text != EXTEND:
-                yield through
-            case tree.Application(name, sets):
-                yield name
-            case tree.Assignment(_, value):
-                sets = [value]
-            case tree.Return():
-                sets = [step.nodes, step.equal_to]
-        parts = (part for nodes in sets if nodes for part in parts_of(nodes))
-        yield from (part.name for part in parts if isinstance(part, tree.Invocation))
-
-
-def parts_of(expression: SetExpression) -> Iterator[SetExpression]:
-    yield expression
-    match expression:
-        case tree.Union(items):
-            inner = items
-        case tree.Combination(first, rest):
-            inner = [first, *(operand for _, operand in rest)]
-        case tree.Relatives(_, argument):
-            inner = [argument]
-        case tree.Invocation():
-            inner = expression.sets
-        case _:
-            inner = []
-    for part in inner:
-        yield from parts_of(part)
-
-
-def signature(definition: Definition) -> str:
-    sides = (", ".join(p.name.text for p in side) for side in (definition.parameters, definition.given))
-    return f"{definition.name.text}({' | '.join(sides).removesuffix(' | ').strip()})"
 
 
 class _Checker:
@@ -246,7 +190,7 @@ class _Checker:
                     advice = f"it is a relation: in a rule, write `{part.text}({variables})`"
                 raise GrewriteError(f"there is no set {code(part.text)} here", part.span, advice)
             if isinstance(part, tree.Relatives | tree.Invocation) and rule:
-                raise GrewriteError("a rule can use named sets only", part.span, _without_a_call(part, rule, known))
+                raise GrewriteError("a rule can use named sets only", part.span, without_a_call(part, rule, known))
             if isinstance(part, tree.Invocation):
                 if not may_invoke:
                     raise GrewriteError("a transform cannot be called here", part.span, "call it in a `let`")
@@ -269,10 +213,10 @@ class _Checker:
         for atom in rule.head:
             self._effect(atom, rule)
         for atom in rule.body:
-            _require_bound(atom.terms, bound, rule)
-        made = _new_variables(rule, bound)
+            require_bound(atom.terms, bound, rule)
+        made = new_variables(rule, bound)
         for atom in rule.head:
-            _require_bound(atom.terms, [*bound, *made], rule)
+            require_bound(atom.terms, [*bound, *made], rule)
 
     def _effect(self, atom: Atom, rule: tree.Rule) -> None:
         if atom.form in ("new", "role"):
@@ -303,9 +247,8 @@ class _Checker:
 
     def _relation(self, name: str, places: int | None, span: Span, variable: str | None = None) -> None:
         if name not in self._derived:
-            advice = (
-                did_you_mean(name, self._derived) or "if the model has it as facts, add a step such as `input r(i, j)`"
-            )
+            step = f"input {name}({', '.join('ijk'[: places or 2])})"
+            advice = did_you_mean(name, self._derived) or f"if the model has it as facts, add the step `{step}`"
             if name in (*self._parameters, *self._lets):
                 advice = f"it is a set: write `{f'{variable} in' if variable else 'return nodes'} {name}`"
             raise GrewriteError(f"no rule of this transform derives the relation {code(name)}", span, advice)
@@ -317,50 +260,4 @@ class _Checker:
                 f"{code(name)} has {counted(own_places, 'place')}, but is given {places} here",
                 span,
                 f"line {first.line} derives it as `{first.text}`",
-            )
-
-
-def _without_a_call(call: tree.Relatives | tree.Invocation, rule: tree.Rule, sets: Collection[str]) -> str:
-    """A `let` will do, unless the call is of one of the rule's variables."""
-    variables = {term.text for atom in rule.body for term in atom.terms} - set(sets)
-    own = [part.text for part in parts_of(call) if isinstance(part, Name) and part.text in variables]
-    if not own:
-        return f"put `let L = {call.span.text}` before the stage"
-    if isinstance(call, tree.Invocation):
-        return f"{code(own[0])} is a variable of the rule: let the transform `return relation`, and read that"
-    edge = "->" if call.function in ("pa", "an") else "<-"
-    if call.function in ("pa", "ch"):
-        return f"{code(own[0])} is a variable of the rule: write an edge, as in `k {edge} {own[0]}`"
-    stage = f"stage {{ one: i {edge} j => far(i, j); more: far(i, k), k {edge} j => far(i, j) }}"
-    return (
-        f"{code(own[0])} is a variable of the rule: put `{stage}` first, and write `far(k, {own[0]})` for k in this set"
-    )
-
-
-def _new_variables(rule: tree.Rule, bound: Collection[str]) -> list[str]:
-    made: list[str] = []
-    for atom in (atom for atom in rule.head if atom.form == "new"):
-        variable, *arguments = atom.terms
-        if variable.text in (*bound, *made):
-            raise GrewriteError(
-                f"{code(variable.text)} is a node already", variable.span, "give the new one another variable"
-            )
-        if len(arguments) >= MOST_PLACES:
-            raise GrewriteError(f"a new node has at most {MOST_PLACES - 1} arguments", atom.span)
-        _require_bound(arguments, bound, rule)
-        made.append(variable.text)
-    return made
-
-
-def _require_bound(terms: Sequence[Name], bound: Collection[str], rule: tree.Rule) -> None:
-    for term in terms:
-        if term.quoted:
-            advice = "pass the node as a set, and write `k in S`"
-            raise GrewriteError("a rule has variables, and cannot name a node", term.span, advice)
-        if term.text not in bound:
-            general = f"use it in an edge or a relation of the body, or add `{term.text} in all`"
-            raise GrewriteError(
-                f"the variable {code(term.text)} is not bound in rule {code(rule.name.text)}",
-                term.span,
-                did_you_mean(term.text, bound) or (f"the rule binds {listed(bound)}: {general}" if bound else general),
             )

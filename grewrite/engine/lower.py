@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grewrite.base import limits
 from grewrite.base.errors import Span
-from grewrite.engine.check import Linked
+from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula, stored_set
 from grewrite.engine.lowered_rules import Rules, grown_in
 from grewrite.engine.lowered_sets import Draft, Scope

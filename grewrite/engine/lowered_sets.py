@@ -5,7 +5,7 @@ from itertools import count
 from typing import NamedTuple
 
 from grewrite.base.errors import LimitError, Span
-from grewrite.engine.check import Linked
+from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
 from grewrite.engine.program import Assign, Edge, Member, Rule, Stage, Step, unique
 from grewrite.graph.marks import PATTERNS

@@ -7,7 +7,8 @@ from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
-from grewrite.engine.check import Linked, checked, signature, transforms_named_in
+from grewrite.engine.check import checked
+from grewrite.engine.definitions import Linked, signature, transforms_named_in
 from grewrite.engine.lower import lower
 from grewrite.engine.planner import Plan, make_plan
 from grewrite.engine.program import Admit, Assign

@@ -18,6 +18,10 @@ from grewrite.graph.pairs import Mask, mask_of
 from grewrite.queries.applying import Recipe
 
 
+def node_name(node: int) -> str:
+    return f"v{node + 1}"
+
+
 class Cases(NamedTuple):
     drafts: Mask  # [case, letter, first, second], which `tried.of_the_kind` makes into the graphs
     sets: Mask  # [case, parameter, node]
@@ -36,10 +40,15 @@ class Cases(NamedTuple):
         return tried.of_the_kind(tried.FAMILIES[self.kind], self.drafts)
 
     @property
+    def nodes(self) -> Nodes:
+        """Those of one case are named as in its script, for the sake of messages."""
+        return Nodes(map(node_name, range(self.size)) if self.count == 1 else range(self.count * self.size))
+
+    @property
     def model(self) -> MixedGraph:
         """All of them as one graph."""
         details = Details(None if self.kind in UNSTATED else self.kind)
-        return MixedGraph(Nodes(range(self.count * self.size)), tried.side_by_side(self.edges), details)
+        return MixedGraph(self.nodes, tried.side_by_side(self.edges), details)
 
     def part(self, start: int, stop: int) -> "Cases":
         return Cases(self.drafts[start:stop], self.sets[start:stop], self.kind)

@@ -7,15 +7,14 @@ import numpy as np
 
 from grewrite import closed_forms
 from grewrite.base.errors import GrewriteError, code
-from grewrite.engine.check import signature
+from grewrite.engine.definitions import signature
 from grewrite.engine.transform import Transform
-from grewrite.explain.cases import Cases, Results, memberships, results_of
+from grewrite.explain.cases import Cases, Results, memberships, node_name, results_of
 from grewrite.explain.tried import side_by_side
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.kinds import UNSTATED, kind_named
 from grewrite.graph.marks import ARROW, LETTER, SPELLING, STORED, is_symmetric
 from grewrite.graph.mixed import Details, MixedGraph
-from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask
 from grewrite.queries.separation.verdicts import separated_many
 
@@ -29,10 +28,6 @@ class Claim(Protocol):
     def broken(self, cases: Cases) -> Mask: ...
 
     def script(self, case: Cases) -> list[str]: ...
-
-
-def node_name(node: int) -> str:
-    return f"v{node + 1}"
 
 
 def _braced(nodes: Mask) -> str:
@@ -169,7 +164,7 @@ class Preservation:
         offsets = (case * size).astype(np.int32)
 
         def separated(edges: Mask, kind: str | None, given: Mask) -> Mask:
-            graph = MixedGraph(Nodes(range(cases.count * size)), side_by_side(edges), Details(kind))
+            graph = MixedGraph(cases.nodes, side_by_side(edges), Details(kind))
             owner, node = given.nonzero()
             members = SetBatch.end_to_end((offsets[owner] + node).astype(np.int32), given.sum(axis=1, dtype=np.int32))
             return separated_many(graph, [*(SetBatch.each(offsets + end) for end in ends.T), members])

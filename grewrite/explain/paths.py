@@ -79,6 +79,8 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
     path, reasons = open_path(readable, walk, given)
     if members := _MEMBERS.get(kind_named(graph.kind).criterion) if readable is not graph else None:
         reasons.append(f"the path is in one of the equivalent {members}; each of the others has such a path too")
+    elif graph.kind == "cyclic":
+        reasons.append("the path is in the acyclification, where an edge into a cycle goes to each of its nodes")
 
     def prove() -> Proof:
         masks = [mask_of(nodes, len(graph.node_table)) for nodes in (np.concatenate((a, b)), given)]

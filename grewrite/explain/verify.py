@@ -9,8 +9,8 @@ from grewrite.base.errors import GrewriteError, LimitError, code
 from grewrite.base.text import printable
 from grewrite.explain import cases as dags
 from grewrite.explain import tried
-from grewrite.explain.cases import Cases
-from grewrite.explain.claims import Claim, call_text, node_name
+from grewrite.explain.cases import Cases, node_name
+from grewrite.explain.claims import Claim, call_text
 from grewrite.graph.kinds import UNSTATED
 from grewrite.graph.marks import SPELLING
 from grewrite.graph.results import Report

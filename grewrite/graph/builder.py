@@ -26,8 +26,8 @@ AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
 
 
 _CYCLE_ADVICE = (
-    "remove or reverse one of them; or if feedback is meant, say `kind cyclic` before the model or its `load`, "
-    '`use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
+    "remove or reverse one of them; or if feedback is meant, say `kind cyclic` in the model, "
+    '`kind cyclic; load "FILE"` for a file, `use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
 )
 _LOOP_ADVICE = "no graph has an edge from a node to itself: leave it out, or give the variable one node for each time"
 

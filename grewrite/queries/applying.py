@@ -7,7 +7,7 @@ import numpy as np
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import counted
-from grewrite.engine.check import signature
+from grewrite.engine.definitions import signature
 from grewrite.engine.program import as_written
 from grewrite.engine.run import finished, initial_state
 from grewrite.engine.state import State
@@ -103,7 +103,7 @@ def outcome_of(graph: AnyGraph, made: Recipe, conditioned: Ids) -> Any:
     def details() -> Details:
         outcome, all_given = working.outcome(edges, kept), sets.union(conditioned, *map(ids_of, working.conditioned))
         found = carried(model, kept, outcome, all_given if transform.definition.given or len(all_given) else None)
-        return found if transform.is_vouched_for else found._replace(facts=_facts_among(model, kept))
+        return found._replace(facts=_facts_among(model, kept)) if model.facts else found
 
     origin = Origin(model, made if model is graph else made._replace(model=graph))
     return type(graph)(model.node_table.subset(kept), edges, details, origin)
@@ -116,7 +116,7 @@ def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), give
 
 
 def _facts_among(model: MixedGraph, kept: Ids) -> FrozenDict[str, tuple[tuple[Label, ...], ...]]:
-    labels = set(model.node_table.named(kept) if model.facts else ())
+    labels = set(model.node_table.named(kept))
     left = {name: tuple(filter(labels.issuperset, rows)) for name, rows in model.facts.items()}
     return FrozenDict({name: rows for name, rows in left.items() if rows})
 

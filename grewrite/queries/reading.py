@@ -74,7 +74,7 @@ def _not_accepted(graph: MixedGraph, options: list[Acceptance], offences: list[O
     for found in offences:
         if found.test == "cycle":
             require_acyclic(graph)
-        if found.test == "lines apart" and criterion == "m":
+        if found.test == "lines apart" and criterion == "m" and "ribbonless" in kinds:
             return GrewriteError(
                 f"{code(query)} needs to know the graph's kind: {found.text}, and the kinds read that differently",
                 help="say `use NAME as KIND` (the first model is `main`), `graph.as_kind(KIND)` in Python or "

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.base.text import printable
-from grewrite.engine.check import parts_of
+from grewrite.engine.definitions import parts_of
 from grewrite.formats.table import by_extension
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
@@ -181,7 +181,10 @@ def _member_in(why: tree.Call, workspace: Workspace) -> tuple[tree.Name | None, 
     if not subject or subject.given or subject.options:
         return None
     if not subject.arguments:
-        is_node = subject.name.text in workspace.graph.node_table.by_name or (workspace.last_run and not query)
+        graphs = filter(None, (workspace.graph, workspace.last))
+        is_node = any(subject.name.text in graph.node_table.by_name for graph in graphs) or (
+            workspace.last_run and not query
+        )
         return (None, [subject.name]) if is_node else None
     first = subject.arguments[0]
     is_bracketed = len(subject.arguments) == 1 and isinstance(first, tree.Union) and first.span.text[0] == "("

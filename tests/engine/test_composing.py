@@ -89,6 +89,16 @@ def test_the_canonical_dag_has_the_same_independencies(graph):
     assert canonical.mag() == graph.mag()
 
 
+def test_a_result_keeps_the_facts_about_its_nodes():
+    graph = gw.model("a -> b -> c; fact calls(a, b); fact calls(b, c)")
+    assert (graph.do("b").facts, graph.mag(["a", "b"]).facts) == (graph.facts, {"calls": (("a", "b"),)})
+
+
+def test_why_follows_a_node_through_a_loop():
+    out = script("transform t(X) { repeat { let X = X + pa(X) }; return nodes X }; a -> b -> c; t c; why a").out
+    assert all(line in out for line in ("a -> b    in the model", "b -> c    in the model", "c in X    by argument"))
+
+
 def test_swig():
     assert gw.model("z -> x -> m -> y; x <-> y").swig(["x", "m"]) == gw.model(
         "z -> x <-> y; fixed_x -> m; fixed_m -> y"
@@ -116,7 +126,7 @@ def test_verify_over_a_kind(kind):
         ("once { r: i -> j => new i = n(j) }", "`i` is a node already"),
         ("let D = canonical()", "returns a graph, not nodes"),
         ("input calls(i, j, k); return relation calls", "have 2 places, not 3"),
-        ("return relation calls", "input r"),
+        ("return relation calls", "input calls"),
         ("once { r: a in all, b in an(a) => b -> a }", "`a` is a variable of the rule"),
     ],
 )

@@ -3,7 +3,7 @@
 import pytest
 
 import grewrite as gw
-from grewrite.engine.check import signature
+from grewrite.engine.definitions import signature
 from grewrite.graph.kinds import KINDS
 from grewrite.queries.library import PUBLIC
 from tests.support.samples import graphs_of_every_kind

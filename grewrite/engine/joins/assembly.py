@@ -6,7 +6,7 @@ from typing import NamedTuple
 from grewrite.engine.joins.clauses import MASK
 from grewrite.engine.joins.indexes import ADD_NEW
 from grewrite.engine.joins.layout import Match, Plain
-from grewrite.engine.joins.ordering import Index, Plan, Stop, Test, feeding
+from grewrite.engine.joins.plans import Index, Plan, Stop, Test, feeding
 from grewrite.engine.joins.rows import NONE
 from grewrite.engine.joins.tables import (
     APPEND,
@@ -174,7 +174,9 @@ class _Tables:
             self._add_level(slots[member.variable], above, FROM_SOURCES, self._add_sources([held], slots)),
             action=GATHER,
         )
-        tests = _masks_of(member) + [Test(FINISHED, None, plan.keys)] * are_keys
+        tests = _masks_of(member)
+        if are_keys:
+            tests.append(Test(FINISHED, None, plan.keys))
         return self._add_level(slots[member.variable], above, FROM_GATHERED, self._add_sources(tests, slots))
 
     def _match(self, match: Match) -> Instruction:

@@ -4,9 +4,11 @@ from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import HELD, Clause, Predicate, is_symmetric
+from grewrite.engine.joins.costs import Census
 from grewrite.engine.joins.indexes import ADD, ADD_NEW
-from grewrite.engine.joins.ordering import Census, Index, Plan, Stop, Test, cheapest_order, planned
+from grewrite.engine.joins.ordering import cheapest_order, planned
 from grewrite.engine.joins.passes import Pass
+from grewrite.engine.joins.plans import Index, Plan, Stop, Test
 from grewrite.engine.joins.recursion import own_row
 from grewrite.engine.joins.rows import NONE
 from grewrite.engine.joins.steps import Apply, Count, EndRound, Order, Recursion, Seal, Step, Swap, Wipe, plain

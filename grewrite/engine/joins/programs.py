@@ -5,10 +5,11 @@ from typing import NamedTuple
 
 from grewrite.engine.joins.assembly import Assembled, assembled
 from grewrite.engine.joins.clauses import Clause, Predicate, letters_of
+from grewrite.engine.joins.costs import Census
 from grewrite.engine.joins.indexes import ADD_NEW
 from grewrite.engine.joins.layout import Layout, Match, Plain, copying, indexes_in
-from grewrite.engine.joins.ordering import Census, Index
 from grewrite.engine.joins.passes import Pass, view_pass
+from grewrite.engine.joins.plans import Index
 from grewrite.engine.joins.steps import Order, Recursion, plain
 from grewrite.engine.joins.tables import CLEAR
 

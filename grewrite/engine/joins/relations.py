@@ -6,7 +6,7 @@ import numpy as np
 
 from grewrite.engine.formula import Formula
 from grewrite.engine.joins.clauses import MASK, Predicate, is_symmetric, letters_of
-from grewrite.engine.joins.ordering import Index
+from grewrite.engine.joins.plans import Index
 from grewrite.engine.joins.programs import Program, is_view
 from grewrite.engine.joins.running import Run
 from grewrite.engine.joins.steps import plain

@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 from itertools import filterfalse, permutations
 
-from grewrite.engine.formula import Formula, stored_set
+from grewrite.engine.formula import NOTHING, Formula, stored_set
 from grewrite.engine.joins.clauses import NewEdge
 from grewrite.engine.joins.join import Join
 from grewrite.engine.planner import Store, make_plan
@@ -148,9 +148,9 @@ class Prover:
             elif isinstance(step, Copy) and fact.key == step.relation:
                 fact = fact._replace(key=step.source)
             elif isinstance(step, Store) and fact.key == stored_set(step.step.name):
-                if not _is_one_set(step.step.value):
+                if not (part := self._part_with(fact.nodes[0], step.step.value, number)):
                     return _by_no_rule(fact, "let")
-                fact = fact._replace(key=step.step.value)
+                fact = fact._replace(key=part)
             elif isinstance(step, MakeNodes) and any(fact.key == use.table for use in step.uses):
                 return _by_no_rule(fact, "new")
             elif isinstance(step, Input) and fact.key == step.relation:
@@ -159,6 +159,11 @@ class Prover:
         if isinstance(fact.key, Formula):
             return _by_no_rule(fact, "argument")
         return self._known.setdefault((fact, -1, 0), Derivation(fact))
+
+    def _part_with(self, node: int, nodes: Formula, operation: int) -> Formula | None:
+        """A stored set that has the node, and lies wholly within those nodes."""
+        parts = (stored_set(name) for name in nodes.sets if self._before[operation].sets[name][node])
+        return next((part for part in parts if part & ~nodes == NOTHING), None)
 
     def _setting_aside(self, taking_back: int) -> int:
         number, depth = taking_back, 1

@@ -69,9 +69,12 @@ class Walk:
             automaton = self._automaton((letter,), False, index, present)
             ends = (automaton.first_classes, automaton.last_classes) if not is_symmetric(letter) else (0, 0)
             sources, columns = (sum(counts[c] for c in present if table >> c & 1) for table in ends)
-            letters += [letter] * bool(automaton.last_classes)
-            few_sources += [letter] * (columns > 2 * sources)
-            few_columns += [letter] * (sources > 2 * columns)
+            if automaton.last_classes:
+                letters.append(letter)
+            if columns > 2 * sources:
+                few_sources.append(letter)
+            elif sources > 2 * columns:
+                few_columns.append(letter)
         forwards = tuple(letter for letter in letters if letter not in few_columns)
         found = searched(forwards, False) if len(forwards) > 1 else {}
         for letter in letters:

@@ -34,7 +34,7 @@ def _why_member(request: Request, relation: Name | None, names: list[Name]) -> E
     if not made or bool(made.transform.program.result_relation) != bool(relation):
         raise GrewriteError(
             f"there is no {'relation' if relation else 'set'} to explain",
-            help=f"first ask a transform that ends in `return {wanted}`",
+            help=f"first ask a transform that ends in `return {wanted}`; for a graph, name an edge, as in `why a -> b`",
         )
     index = model.node_table.by_name
     labels = [model.nodes[index[name.text]] if name.text in index else name.text for name in names]
