@@ -66,7 +66,7 @@ def queries(m):
 
 def milliseconds(job):
     times = []
-    while len(times) < 3 and sum(times) < 0.2:
+    while len(times) < 3 and sum(times) < 0.5:  # the first run also plans
         (alarm := threading.Timer(PATIENCE, _thread.interrupt_main)).start()
         start = time.perf_counter()
         try:

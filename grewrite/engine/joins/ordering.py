@@ -214,9 +214,6 @@ def planned(
 
 
 def cheapest_order(clauses: Sequence[Clause], census: Census, size: float) -> Order:
-    """For clauses that write into one index of a relation of two places."""
-
-    def total(order: Order) -> float:
-        return sum(cost_of(planned(clause, census, order), census, size) for clause in clauses)
-
-    return min(((0, 1), (1, 0)), key=total)
+    """For clauses that write into one index: the order that suits the one with the most work."""
+    plans = (planned(clause, census) for clause in clauses)
+    return max(plans, key=lambda plan: cost_of(plan, census, size)).target.order
