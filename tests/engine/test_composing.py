@@ -140,3 +140,11 @@ def test_the_new_words_are_not_reserved():
     rules = "once { r: new -> mark => latent(new), mark(mark), new in D }; once { s: latent(new), mark(i) => i -> new }"
     text = f"transform fact(S) {{ let D = {{}}; {rules}; return relation on all }}; over -> input; fact an(input)"
     assert gw.run(text)[0].edge_count == 2
+
+
+def test_a_called_transform_on_few_nodes_leaves_the_callers_relations_whole():
+    rules = """transform cut(A) { return on A }
+    transform pairs(A) { apply cut(A); once { a: i -> j, not j -> i => r(i, j) }; return relation r }
+    transform t(A) { once { a: i -> j => mine(i, j) }; let r = pairs(A); return relation mine }
+    a -> b -> c -> d -> e; t a, b"""
+    assert gw.run(rules)[0] == [("a", "b"), ("b", "c"), ("c", "d"), ("d", "e")]

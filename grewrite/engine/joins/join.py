@@ -83,8 +83,9 @@ class Join:
             self._run(state, observer, state.label)
             return
         part = part_of(state, keep)
+        before = dict(part.relations)
         self._run(part, None, lambda node: state.label(int(ids_of(keep)[node])))
-        take_back(state, part, keep)
+        take_back(state, part, keep, (name for name, facts in part.relations.items() if facts is not before.get(name)))
         is_renumbered = self._ending and self._ending.last
         state.edges = part.edges if is_renumbered else part.edges.renumbered(ids_of(keep), state.size)
 

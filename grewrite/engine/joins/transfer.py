@@ -1,6 +1,6 @@
 """Relations as the state has them, between runs of joins."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
@@ -46,10 +46,10 @@ def part_of(state: State, keep: Mask) -> State:
     return State(edges, {name: members[keep] for name, members in state.sets.items()}, relations)
 
 
-def take_back(state: State, part: State, keep: Mask) -> None:
-    """The inverse of `part_of`, but for the edges."""
+def take_back(state: State, part: State, keep: Mask, changed: Iterable[str]) -> None:
+    """The sets, and the relations that changed. The others keep their facts about nodes that may yet come back."""
     old_id = ids_of(keep)
-    state.relations = {name: [old_id[column] for column in stored_columns(part, name)] for name in part.relations}
+    state.relations |= {name: [old_id[column] for column in part.columns(name)] for name in changed}
     for name, members in part.sets.items():
         state.sets[name] = state.sets[name].copy()
         state.sets[name][old_id] = members
