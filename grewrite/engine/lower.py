@@ -8,9 +8,9 @@ from grewrite.base.errors import Span
 from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula, stored_set
 from grewrite.engine.lowered_rules import Rules, grown_in
-from grewrite.engine.lowered_sets import Draft, Scope
+from grewrite.engine.lowered_sets import GIVEN, Draft, Scope
 from grewrite.engine.program import Acceptance, Admit, Assign, Claim, Keep, Program, Repeat, Stage, Step, unique
-from grewrite.engine.steps import Copy, Input, Presence, Selection, SetAside, TakeBack
+from grewrite.engine.steps import Copy, Input, Presence, Recall, Remember, Selection, SetAside, TakeBack
 from grewrite.syntax import tree
 
 _ALL = "all"  # the name under which a loop carries the nodes of the working graph
@@ -53,14 +53,17 @@ class _Lowering:
         query = outer_query or (definition.name.text if transform.is_built_in else None)
         names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
         scope = Scope(transform, next(self.draft.numbers), dict(zip(names, arguments, strict=True)), query)
-        if definition.given:  # under a name that no `let` can have
-            scope.sets[""] = arguments[-1]
+        if definition.given:
+            scope.sets[GIVEN] = arguments[-1]
         self._scopes.append(scope)
         if options := [self._acceptance(step, scope) for step in definition.steps if isinstance(step, tree.Accepts)]:
             self.draft.steps.append(Admit(query or scope.owner, options))
-        returned = None
+        returned, first = None, len(self.draft.steps)
+        start = self.draft.starts[scope.number] = Recall(unique("start", scope.number), self.draft.alive)
         for step in definition.steps:
             returned = self._step(step, scope)
+        if scope.number in self.draft.recalled:
+            self.draft.steps.insert(first, Remember(start.name))
         self._scopes.pop()
         return returned
 
@@ -170,7 +173,7 @@ class _Lowering:
         if step.rules is not None:
             rules = tuple(self._rules.rule(rule, scope, scope) for rule in step.rules)
             stage = Stage(f"return of {scope.owner}", rules, True, span, next(draft.numbers))
-        given = scope.sets.get("") if scope.sets.get("") not in self._recorded else None
+        given = scope.sets.get(GIVEN) if scope.sets.get(GIVEN) not in self._recorded else None
         kinds = tuple(kind.text for kind in step.kinds)
         claim = Claim(kinds, kept, given, scope.transform.is_built_in) if kinds or given else None
         self.keep(Keep(kept, stage, claim))

@@ -8,8 +8,11 @@ from grewrite.base.errors import LimitError, Span
 from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
 from grewrite.engine.program import Assign, Edge, Member, Rule, Stage, Step, unique
+from grewrite.engine.steps import Recall, Remember
 from grewrite.graph.marks import PATTERNS
 from grewrite.syntax import tree
+
+GIVEN = ""  # among a scope's sets, its conditioning set as it was passed: a name that no `let` can have
 
 
 class Scope(NamedTuple):
@@ -34,13 +37,18 @@ class Draft:
         self.alive = EVERYTHING  # the nodes of the working graph
         self.numbers = count(1)
         self.growing: set[str] = set()
+        self.starts: dict[int, Recall] = {}  # by scope: the way back to the graph that it began with
+        self.recalled: set[int] = set()  # the scopes that take it
         self._invoke = invoke
 
     def set(self, expression: tree.SetExpression, scope: Scope) -> Formula:
         if isinstance(expression, tree.Name):
             return self.alive if expression.is_all else scope.sets[expression.text]
         if isinstance(expression, tree.Relatives):
-            return self._relatives(expression, self.set(expression.argument, scope))
+            nodes = self.set(expression.argument, scope)
+            return self.either(
+                self._relatives(expression, nodes), self._of_gone(expression, nodes, scope), expression.span
+            )
         if isinstance(expression, tree.Invocation):
             return self._invoke(expression, scope)
         if isinstance(expression, tree.Union):
@@ -79,6 +87,21 @@ class Draft:
 
     def add_stage(self, title: str, rules: tuple[Rule, ...], once: bool, span: Span, written: bool = True) -> None:
         self.steps.append(Stage(title, rules, once, span, next(self.numbers), written))
+
+    def _of_gone(self, call: tree.Relatives, nodes: Formula, scope: Scope) -> Formula:
+        """Conditioning takes nodes out of the working graph. They keep the relatives that they had at the start."""
+        span, start = call.span, self.starts[scope.number]
+        if self.alive == start.alive:
+            return NOTHING
+        left_out = self.both(start.alive, ~self.alive, span)
+        gone = self.both(self.both(nodes, scope.sets.get(GIVEN, NOTHING), span), left_out, span)
+        if gone == NOTHING:
+            return NOTHING
+        self.recalled.add(scope.number)
+        self.steps += [now := Remember(self.fresh("graph")), start]
+        found = self._relatives(call, gone)
+        self.steps.append(Recall(now.name, self.alive))
+        return found
 
     def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
         found, span = self.store(call.function, NOTHING), call.span

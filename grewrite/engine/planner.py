@@ -7,7 +7,7 @@ from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
 from grewrite.engine.program import Admit, Assign, Claim, Keep, Program, Repeat, Stage, Step
 from grewrite.engine.repeating import Loop, Operation
 from grewrite.engine.state import State
-from grewrite.engine.steps import MakeNodes, Plain, SetAside, TakeBack
+from grewrite.engine.steps import MakeNodes, Plain, Recall, Remember, SetAside, TakeBack
 from grewrite.engine.walks import shapes
 from grewrite.engine.walks.shapes import Band, Growth, Misfit, Phase, Pick, View
 from grewrite.engine.walks.walk import Walk
@@ -108,11 +108,11 @@ class _Planner:
     def _other(self, step: Admit | Plain) -> None:
         if isinstance(step, TakeBack):  # nothing will see the view's edges
             self._view, self._viewed = View(), []
-        elif isinstance(step, Admit | SetAside | MakeNodes):
+        elif isinstance(step, Admit | SetAside | Remember | MakeNodes):
             self._flush_view()
         self._flush_joins()
         self._operations.append(step)
-        self._alive = step.alive if isinstance(step, TakeBack | MakeNodes) else self._alive
+        self._alive = step.alive if isinstance(step, TakeBack | Recall | MakeNodes) else self._alive
         self._only_sets &= isinstance(step, Admit)
 
     def _repeat(self, loop: Repeat) -> None:

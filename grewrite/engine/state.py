@@ -57,6 +57,7 @@ class State:
         self.relations = dict(relations or {})  # as an array for each place, or as pairs
         self.host = host
         self.made: dict[MadeNode, int] = {}
+        self.remembered: dict[str, Edges] = {}
         self.set_aside: list[tuple[Edges, Callable[[], None] | None]] = []
 
     def mask(self, nodes: Formula) -> Mask:

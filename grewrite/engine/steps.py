@@ -90,6 +90,24 @@ class TakeBack(NamedTuple):
             remind_host()
 
 
+class Remember(NamedTuple):
+    """Keeps the working graph's edges under a name."""
+
+    name: str
+
+    def run(self, state: "State") -> None:
+        state.remembered[self.name] = state.edges
+
+
+class Recall(NamedTuple):
+    name: str
+    alive: Formula  # the nodes of the graph that was remembered
+
+    def run(self, state: "State") -> None:
+        edges = state.remembered[self.name]
+        state.edges = edges if edges.size == state.size else edges.on_more_nodes(state.size)
+
+
 class NewNode(NamedTuple):
     """One `new`. The relation `wanted` has its argument lists, and `table` gets each with its node."""
 
@@ -118,4 +136,4 @@ class MakeNodes(NamedTuple):
         state.relations |= tables
 
 
-Plain = Selection | Presence | Input | Copy | GiveRole | SetAside | TakeBack | MakeNodes
+Plain = Selection | Presence | Input | Copy | GiveRole | SetAside | TakeBack | Remember | Recall | MakeNodes

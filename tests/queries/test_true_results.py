@@ -116,6 +116,7 @@ def test_a_regression_graph_that_does_not_say_what_is_given_lists_nothing():
     "text",
     [
         "transform t(S | C) { let Above = an(C); apply mag(S, C); return mag on S - Above }",
+        "transform t(S | C) { apply mag(S, C); return mag on S - an(C) }",
         "transform t(S | C) { return on {} }",
         "transform t() { return on all - pa(all) }",
         "transform t(A, B | C) { let Above = an(B); apply mag(A + B, C); return mag on A + B - Above }",
@@ -125,6 +126,15 @@ def test_verify_fails_a_transform_that_loses_nodes(text):
     found = gw.verify(gw.parse_rules(text)["t"], upto=3, samples=0)
     assert "the result lacks" in found.counterexample
     assert gw.run(f"{text}\n{found.counterexample}") == [False]
+
+
+@pytest.mark.parametrize("loop", ["{}", "repeat {{ {} }}"])
+def test_a_conditioned_node_keeps_its_relatives(loop):
+    steps = loop.format("apply mag(S, C); let Near = an(C) + ch(C)")
+    rules = gw.parse_rules(f"transform t(S | C) {{ {steps}; return nodes Near }}")
+    graph = gw.model("a -> u -> b -> c -> d -> e; a -> f")
+    assert graph.apply(rules["t"], list("abdef"), given="c") == ("a", "b", "d")
+    assert graph.why_in("a", rules["t"], list("abdef"), given="c")
 
 
 @given(mixed_graphs(3, 5, lines=False), st.data())

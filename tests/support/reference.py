@@ -1,5 +1,6 @@
 """The rule language's meaning, round by round, in the plainest Python. It shares only the parser."""
 
+from copy import copy
 from itertools import product
 
 from grewrite.syntax import tree
@@ -60,8 +61,9 @@ def fact(a, mark, b):
 
 
 def evaluate(expression, sets, nodes, facts):
+    """The set may have nodes that are gone. `sets[None]` has the conditioning set and the edges at the start."""
     if isinstance(expression, tree.Name):
-        return set(nodes) if expression.is_all else sets[expression.text] & nodes
+        return set(nodes) if expression.is_all else sets[expression.text]
     if isinstance(expression, tree.Union):
         return set().union(*(evaluate(item, sets, nodes, facts) for item in expression.items))
     if isinstance(expression, tree.Combination):
@@ -70,10 +72,16 @@ def evaluate(expression, sets, nodes, facts):
             other = evaluate(operand, sets, nodes, facts)
             value = {"+": value | other, "-": value - other, "&": value & other}[operator]
         return value
-    start, found = evaluate(expression.argument, sets, nodes, facts), set()
-    mark = "<-" if expression.function in ("pa", "an") else "->"
-    for _ in range(len(nodes) if expression.function in ("an", "de") else 1):
-        found = {j for i in start | found for j in nodes if fact(i, mark, j) in facts}
+    start, (given, first_edges) = evaluate(expression.argument, sets, nodes, facts), sets[None]
+    gone = start & given - nodes
+    return relatives(expression.function, start, facts) | relatives(expression.function, gone, first_edges)
+
+
+def relatives(function, start, facts):
+    steps = [f[1:][:: -1 if function in ("pa", "an") else 1] for f in facts if f[0] == "->"]
+    found = set()
+    for _ in range(len(steps) if function in ("an", "de") else 1):
+        found = {j for i, j in steps if i in start | found}
     return found
 
 
@@ -105,7 +113,7 @@ def new_node(atom, value):
 def one_round(rules, sets, nodes, facts, made=None):
     """`made` has the new nodes, by name and arguments."""
     ends = set()
-    added, dropped, grown = set(), set(), {name: set(members) for name, members in sets.items()}
+    added, dropped, grown = set(), set(), {name: copy(members) for name, members in sets.items()}
     for rule in rules:
         for value in matches(rule, sets, nodes, facts):
             news = {atom.terms[0].text: made[new_node(atom, value)] for atom in rule.head if atom.form == "new"}
@@ -139,6 +147,7 @@ class Application:
         names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
         self.linked, self.made = linked, made
         self.sets, self.nodes, self.facts = dict(zip(names, arguments, strict=True)), nodes, set(edges)
+        self.sets[None] = arguments[-1] if definition.given else set(), edges
 
     def value(self, expression):
         return evaluate(expression, self.sets, self.nodes, self.facts)
@@ -157,11 +166,11 @@ class Application:
         if not isinstance(last, tree.Return):
             self.step(last)
             return self.nodes, {f for f in self.facts if f[0] in ENDS}
-        kept = self.value(last.nodes) if last.nodes else self.nodes
+        kept = self.value(last.nodes) & self.nodes if last.nodes else self.nodes
         if last.form == "relation":
             return kept, {f[1:] for f in self.facts if f[0] == last.relation.text and kept.issuperset(f[1:])}
         if last.form != "graph":
-            return kept ^ (self.value(last.equal_to) if last.equal_to else set()), set()
+            return kept ^ (self.value(last.equal_to) & self.nodes if last.equal_to else set()), set()
         facts = self.facts if last.rules is None else one_round(last.rules, self.sets, self.nodes, self.facts)[0]
         return kept, edges_within(facts, kept)
 

@@ -17,7 +17,7 @@ from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_bet
 from grewrite.engine.proofs.history import Binding, History
 from grewrite.engine.repeating import Operation, unrolled
 from grewrite.engine.state import State
-from grewrite.engine.steps import Copy, Input, MakeNodes, SetAside, TakeBack
+from grewrite.engine.steps import Copy, Input, MakeNodes, Recall, Remember, SetAside, TakeBack
 from grewrite.engine.transform import Transform
 from grewrite.engine.walks.probe import Probe, Prober, TooManyStates, request
 from grewrite.engine.walks.shapes import Band, Production
@@ -145,6 +145,8 @@ class Prover:
                 return _by_no_rule(fact, " or ".join(filter(None, (option.through for option in step.options))))
             elif isinstance(step, TakeBack) and isinstance(fact.key, int):
                 number = self._setting_aside(number)
+            elif isinstance(step, Recall) and isinstance(fact.key, int):
+                number = self._remembering(step.name, number)
             elif isinstance(step, Copy) and fact.key == step.relation:
                 fact = fact._replace(key=step.source)
             elif isinstance(step, Store) and fact.key == stored_set(step.step.name):
@@ -171,6 +173,10 @@ class Prover:
             number -= 1
             depth += isinstance(self._operations[number], TakeBack) - isinstance(self._operations[number], SetAside)
         return number
+
+    def _remembering(self, name: str, recalling: int) -> int:
+        earlier = enumerate(self._operations[:recalling])
+        return max(number for number, step in earlier if isinstance(step, Remember) and step.name == name)
 
     def _is_converted(self, fact: Fact, operation: int) -> bool:
         before, after = self._before[operation].edges, self._before[operation + 1].edges
