@@ -9,7 +9,19 @@ from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula, stored_set
 from grewrite.engine.lowered_rules import Rules, grown_in
 from grewrite.engine.lowered_sets import GIVEN, Draft, Scope
-from grewrite.engine.program import Acceptance, Admit, Assign, Claim, Keep, Program, Repeat, Stage, Step, unique
+from grewrite.engine.program import (
+    Acceptance,
+    Admit,
+    Assign,
+    Claim,
+    Keep,
+    Program,
+    Repeat,
+    Stage,
+    Step,
+    as_written,
+    unique,
+)
 from grewrite.engine.steps import Copy, Input, Presence, Recall, Remember, Selection, SetAside, TakeBack
 from grewrite.syntax import tree
 
@@ -46,13 +58,14 @@ class _Lowering:
         self._takes_in_selected = bool(given)
         self._conditioned = given[0] if given else NOTHING  # so far, as far as is known
         self._span, self._size = span, 0
+        self._open_loops = 0
 
     def transform(self, transform: Linked, arguments: Sequence[Formula]) -> _Returned | None:
         """None if it returns a graph, which is then the working one."""
         definition, outer_query = transform.definition, self._scopes[-1].query if self._scopes else None
         query = outer_query or (definition.name.text if transform.is_built_in else None)
         names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
-        scope = Scope(transform, next(self.draft.numbers), dict(zip(names, arguments, strict=True)), query)
+        scope = Scope(transform, next(self.draft.numbers), dict(zip(names, arguments, strict=True)), query, {})
         if definition.given:
             scope.sets[GIVEN] = arguments[-1]
         self._scopes.append(scope)
@@ -72,7 +85,7 @@ class _Lowering:
         limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
         match step:
             case tree.Assignment(name, value) if call := scope.transform.relation_call(value):
-                self._bring_in(Copy(scope.relation(name.text), str(self._invoked(call, scope).relation)))
+                self._let_relation(name.text, str(self._invoked(call, scope).relation), scope)
             case tree.Assignment(name, value):
                 scope.sets[name.text] = self.draft.set(value, scope)
             case tree.Input(name, places):
@@ -86,6 +99,14 @@ class _Lowering:
             case tree.Return():
                 return self._return(step, scope)
         return None
+
+    def _let_relation(self, name: str, returned: str, scope: Scope) -> None:
+        """Without a copy between them, the stages before and after share their indexes."""
+        if as_written(returned) == name and not self._open_loops:
+            scope.taken_over[name] = returned
+            self._rules.written.add(returned)
+        else:
+            self._bring_in(Copy(scope.relation(name), returned))
 
     def _bring_in(self, step: Copy | Input) -> None:
         self.draft.steps.append(step)
@@ -141,8 +162,10 @@ class _Lowering:
         lasting = frozenset(rules.written | own)
 
         outer, draft.steps = draft.steps, []
+        self._open_loops += 1
         for step in loop.steps:
             self._step(step, scope)
+        self._open_loops -= 1
         values = {
             name: draft.store(name, draft.alive if name == _ALL else scope.sets[name]) for name in carried | alive
         }

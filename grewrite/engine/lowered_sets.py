@@ -22,13 +22,14 @@ class Scope(NamedTuple):
     number: int  # keeps its relations private
     sets: dict[str, Formula]
     query: str | None  # the built-in transform that it is a part of, which a refusal then names
+    taken_over: dict[str, str]  # relations that other transforms returned, and that it goes on with in place
 
     @property
     def owner(self) -> str:
         return self.transform.definition.name.text
 
     def relation(self, name: str) -> str:
-        return unique(name, self.number)
+        return self.taken_over.get(name) or unique(name, self.number)
 
 
 class Draft:

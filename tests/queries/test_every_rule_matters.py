@@ -12,8 +12,8 @@ from tests.support import oracles, properties
 from tests.support.rules import edited
 from tests.support.samples import MAGS_AND_PAGS
 
-# The first only saves work. Zhang's proof of completeness uses the others, but no graph is known to need them.
-NO_KNOWN_CASE = ("off_every_cycle", "R8b", "earlier")
+# The first only saves work. Zhang's proof of completeness uses the other, but no graph is known to need it.
+NO_KNOWN_CASE = ("off_every_cycle", "earlier")
 RULES = [
     pytest.param(source, rule, id=f"{definition.name.text}.{rule.name.text}")
     for source in dict.fromkeys(library._sources().values())

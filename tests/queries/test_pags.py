@@ -122,5 +122,6 @@ def test_an_o_is_a_circle_only_between_two_names(text, edges):
 
 def test_why_names_the_rule_for_each_end():
     out = script("a -> c <- b; c -> d; pag; why c -> d").out
-    assert out.count("by R1") == 2
-    assert "by R0_arrow" in out
+    assert "tail(c, d)    by R1" in out
+    assert "head(c, d)    by R1" in out
+    assert "head(a, c)    by R0" in out

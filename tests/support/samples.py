@@ -68,6 +68,7 @@ def graphs_of_every_kind():
     }
 
 
+_NEEDS_R6_TWICE = "a -- {b, c, d, f}; b -- {c, e, g}; c -- {d, g}; d -- g; f -- e"
 # Between them, these MAGs need every rule of their PAGs.
 MAGS_AND_PAGS = {
     "a -> c; a -> g; b -> c; b -> g; c -> d; c -> g; d -> f; d -> g; e -> f; f -> g": (
@@ -83,4 +84,6 @@ MAGS_AND_PAGS = {
     ),
     "a -- c; a -- e; a -> f; b -- c; b -- e; c -- d": "a -- c; a -- e; b -- c; b -- e; d o-- c; f o-- a",
     "a <-> c": "a o-o c",
+    "a -- b -- c -- d": "a o-o b o-o c o-o d",
+    _NEEDS_R6_TWICE: _NEEDS_R6_TWICE,
 }
