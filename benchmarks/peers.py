@@ -43,6 +43,62 @@ def cifly(model, table):
     return lambda **sets: ciflypy.reach(graph, sets, rules)
 
 
+def validity(model):
+    up, down, back_door = (cifly(model, table) for table in (ANCESTORS, DESCENDANTS, BACK_DOOR))
+
+    def is_valid(x, y, given):
+        causal = list(set(down(X=x, W=[])).intersection(up(X=y, W=[x])) - {x})
+        return set(given).isdisjoint(down(X=causal, W=[])) and y not in back_door(X=x, P=causal, Z=given)
+
+    return is_valid
+
+
+_WITH_LINES = "EDGES --> <--, ---\n"
+_CLASS_TABLES = (
+    "SETS X, W\nSTART <-- AT X\nOUTPUT ...\n... | <--, --- | next not in W\n",
+    "SETS X, W\nSTART --> AT X\nOUTPUT ...\n... | -->, --- | next not in W\n",
+    """SETS X
+COLORS start, on
+START ... [start] AT X
+OUTPUT ... [on]
+... [start] | --- [on] | next not in X
+... [on] | ---, --> [on] | next not in X
+""",
+    """SETS X, P, Z
+COLORS start, on
+START ... [start] AT X
+OUTPUT ... [on]
+... [start] | --> [on] | next not in P and next not in X
+... [start] | <--, --- [on] | next not in X
+--> [on] | <-- [on] | current in Z and next not in X
+--- [on] | <-- [on] | false
+--> [on] | --- [on] | false
+... [on] | ... [on] | current not in Z and next not in X
+""",
+)
+
+
+def validity_in_a_class(essential):
+    """The generalised criterion: possible ancestors and descendants, amenability, and paths of definite status."""
+    size, tables = (
+        len(essential.nodes),
+        [ciflypy.Ruletable(_WITH_LINES + t, table_as_string=True) for t in _CLASS_TABLES],
+    )
+    arrows, lines = ([(a, b) for a, mark, b in essential.edges() if mark == wanted] for wanted in ("->", "--"))
+    graphs = [ciflypy.Graph({"-->": [*arrows, (size, size + 1)], "---": lines}, table) for table in tables]
+
+    def reach(number, **sets):
+        return ciflypy.reach(graphs[number], sets, tables[number])
+
+    def is_valid(x, y, given):
+        if y in reach(2, X=x):
+            return False
+        causal = list(set(reach(1, X=x, W=[])).intersection(reach(0, X=y, W=[x])) - {x})
+        return set(given).isdisjoint(reach(1, X=causal, W=[])) and y not in reach(3, X=x, P=causal, Z=given)
+
+    return is_valid
+
+
 class Scipy:
     """The closed forms on sparse Boolean matrices, with connected components for a symmetric closure."""
 

@@ -237,21 +237,45 @@ def analysis():
     yield _validity(Model(5000))
 
 
-def _validity(m):
-    up, down, back_door = (peers.cifly(m, table) for table in (peers.ANCESTORS, peers.DESCENDANTS, peers.BACK_DOOR))
+def _validity(m, essential=False):
+    graph = m.graph.essential() if essential else m.graph
     cases = []
     for x, _ in m.pairs(400):
         if below := m.graph.descendants(x):
             given = m.graph.parents(x) if len(cases) % 2 else set(m.C) - {below[-1]}
             cases.append((x, below[-1], list(given)))
 
-    def by_cifly(x, y, given):
-        causal = list(set(down(X=x, W=[])).intersection(up(X=y, W=[x])) - {x})
-        return set(given).isdisjoint(down(X=causal, W=[])) and y not in back_door(X=x, P=causal, Z=given)
-
-    ours = lambda: [m.graph.adjust(x, y, given=given) for x, y, given in cases]  # noqa: E731
+    by_cifly = peers.validity_in_a_class(graph) if essential else peers.validity(m)
+    ours = lambda: [graph.adjust(x, y, given=given) for x, y, given in cases]  # noqa: E731
     theirs = {"CIfly": (lambda: list(itertools.starmap(by_cifly, cases)), list)}
-    return compared("validity of an adjustment set", m.n, 2, (ours, list), theirs, len(cases))
+    task = "validity on an essential graph" if essential else "validity of an adjustment set"
+    return compared(task, m.n, 2, (ours, list), theirs, len(cases))
+
+
+def effects():
+    yield _validity(Model(1000), essential=True)
+    for size, target in ((100, 10), (1000, 100)):
+        yield _identification(Model(size, models.deep), target)
+
+
+def _identification(m, target):
+    """Effects at two times, halfway down a deep graph with a dashed edge for every fifth node."""
+    from y0.algorithm.identify import identify_outcomes
+    from y0.dsl import Variable
+    from y0.graph import NxMixedGraph
+
+    starts = m.rng.integers(m.n - 10, size=m.n // 5)
+    dashed = m.order[np.stack((starts, starts + m.rng.integers(1, 10, len(starts))), axis=1)].tolist()
+    graph = m.graph.with_edges([(a, "<->", b) for a, b in dashed])
+    outcomes = m.order[-3:].tolist()
+    above = [[node for node in m.order[m.n // 2 :].tolist() if node in set(graph.ancestors(y))] for y in outcomes]
+    cases = [([nodes[0], nodes[len(nodes) // 2]], y) for nodes, y in zip(above, outcomes, strict=True)]
+    name = [Variable(f"v{node}") for node in range(m.n)]
+    directed, undirected = ([(name[a], name[b]) for a, b in pairs] for pairs in (m.edges, dashed))
+    other = NxMixedGraph.from_edges(name, directed, undirected)
+    ours = lambda: [graph.identify(X, y).formula is not None for X, y in cases]  # noqa: E731
+    theirs = lambda: [identify_outcomes(other, {name[x] for x in X}, name[y]) is not None for X, y in cases]  # noqa: E731
+    return compared("identify, with its formula", m.n, target, (ours, list), {"y0": (theirs, list)}, len(cases))
 
 
 def numbers():
@@ -324,4 +348,4 @@ def start_up():
 
 
 TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, pag, own_walk, user_rules, explanations, reorder]
-TASKS += [analysis, numbers, reading, start_up]
+TASKS += [analysis, effects, numbers, reading, start_up]

@@ -1,7 +1,8 @@
 """The graph that Python users hold: how to make one, and how to get it out again."""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -9,21 +10,45 @@ from numpy.typing import ArrayLike
 
 from grewrite.api.numbers import NumberMethods
 from grewrite.api.sessions import new_session, results_of, warn
-from grewrite.base.errors import GrewriteError, code
+from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.base.files import FilePath, write_atomically
 from grewrite.formats import networkx_graphs
 from grewrite.formats import table as formats
 from grewrite.formats.adjacency import adjacency_matrix, from_matrix
+from grewrite.graph import revising
 from grewrite.graph.builder import GraphBuilder, as_triple
 from grewrite.graph.kinds import require_known
 from grewrite.graph.matrix import Matrix
-from grewrite.graph.mixed import Edge
+from grewrite.graph.mixed import ROLES, Edge
 from grewrite.graph.nodes import Label, Labels, Nodes, label_list
 from grewrite.queries.stating import checked
 from grewrite.script.models import Model
 from grewrite.script.rendering import graph_text
 
 _MOST_DRAWN_UNASKED = 300  # nodes and edges
+
+EdgeInput = Iterable[tuple[Label, Label] | Edge] | dict[Any, float]
+
+
+@contextmanager
+def _of_the_right_types() -> Iterator[None]:
+    try:
+        yield
+    except TypeError as error:
+        raise GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}") from None
+
+
+def _add_edges(builder: GraphBuilder, edges: EdgeInput) -> None:
+    if isinstance(edges, dict):
+        for edge, value in edges.items():
+            builder.edge(*as_triple(edge), value)
+    else:
+        builder.edge_list(edges.tolist() if isinstance(edges, np.ndarray) else list(edges))
+
+
+def _require_role(role: str) -> None:
+    if role not in ROLES:
+        raise GrewriteError(f"there is no role {code(role)}", help=f"the roles are {listed(ROLES)}")
 
 
 class Graph(NumberMethods):
@@ -32,7 +57,7 @@ class Graph(NumberMethods):
     @classmethod
     def from_edges(
         cls,
-        edges: Iterable[tuple[Label, Label] | Edge] | dict[Any, float],
+        edges: EdgeInput,
         nodes: Labels | None = None,
         *,
         variances: Mapping[Label, float] | None = None,
@@ -42,29 +67,22 @@ class Graph(NumberMethods):
     ) -> Self:
         """From (cause, effect) pairs and (a, mark, b) triples, or from a dict of those to their coefficients.
 
-        `nodes` come first, in that order. The roles are `latent`, `selected`, `exposure` and `outcome`.
+        `nodes` come first, in that order. The roles are `latent`, `selected`, `exposure`, `outcome` and `adjusted`.
         `facts` has the tuples of each labelled relation. `kind="cyclic"` allows directed cycles.
         """
         builder = GraphBuilder()
-        try:
+        with _of_the_right_types():
             builder.nodes(label_list(nodes))
-            if isinstance(edges, dict):
-                for edge, value in edges.items():
-                    builder.edge(*as_triple(edge), value)
-            else:
-                builder.edge_list(edges.tolist() if isinstance(edges, np.ndarray) else list(edges))
+            _add_edges(builder, edges)
             for name, row in ((name, row) for name, rows in (facts or {}).items() for row in rows):
                 builder.fact(name, label_list(row))
             known = set(builder.index) if roles or variances else set()
             for label, value in (variances or {}).items():
                 builder.variance(label, value)
             for role, labels in roles.items():
-                if role not in builder.roles:
-                    raise GrewriteError(f"there is no role {code(role)}")
+                _require_role(role)
                 for label in label_list(labels):
                     builder.role(label, role)
-        except TypeError as error:
-            raise GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}") from None
         if known and len(builder.index) > len(known):
             raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
         return cls._built(builder, kind)
@@ -103,6 +121,39 @@ class Graph(NumberMethods):
         require_known(kind)
         builder.state_kind(kind)
         return checked(builder.build(cls))
+
+    def _revised(self, change: Callable[[GraphBuilder], None]) -> Self:
+        builder = GraphBuilder.of(self)
+        with _of_the_right_types():
+            change(builder)
+        for label in (label for label in self.context if label in builder.index):
+            raise GrewriteError(f"this graph is conditional on {code(label)}, so that cannot be a node of it")
+        return checked(builder.build(type(self)))
+
+    def with_edges(self, edges: EdgeInput) -> Self:
+        """A new graph with those edges too, and any nodes that they bring. They are given as to `from_edges`."""
+        return self._revised(lambda builder: _add_edges(builder, edges))
+
+    def without_edges(self, edges: Iterable[tuple[Label, Label] | Edge]) -> Self:
+        """A new graph without those edges, each of which must be there."""
+        return self._revised(lambda builder: revising.drop_edges(builder, map(as_triple, edges)))
+
+    def without_nodes(self, nodes: Labels) -> Self:
+        """A new graph without those nodes and their edges. To marginalise over them instead, ask `admg`."""
+        return self._revised(lambda builder: revising.drop_nodes(builder, self.node_table.named(self._ids(nodes))))
+
+    def with_roles(self, **roles: Labels | None) -> Self:
+        """A new graph in which just those nodes have each named role. `latent=[]` leaves no node latent."""
+
+        def change(builder: GraphBuilder) -> None:
+            for role in roles:
+                _require_role(role)
+                builder.roles[role].clear()
+            for role, labels in roles.items():
+                for label in self.node_table.named(self._ids(labels)):
+                    builder.role(label, role)
+
+        return self._revised(change)
 
     def to_networkx(self) -> Any:
         """A DiGraph if all edges are arrows, a Graph if none is, and else a MultiDiGraph. Each edge has its `mark`."""

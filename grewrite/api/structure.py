@@ -9,10 +9,11 @@ from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.pairs import Ids, Mask
 from grewrite.graph.results import NodeSet, Tuples
-from grewrite.queries import sets, stating
+from grewrite.queries import ordering, sets, stating
 from grewrite.queries.applying import apply, induced
 from grewrite.queries.equivalence import members
 from grewrite.queries.induced import chains
+from grewrite.queries.library import builtin
 from grewrite.queries.separation import verdicts
 
 
@@ -161,3 +162,15 @@ class StructureMethods(MixedGraph):
     def descendants(self, nodes: Labels) -> NodeSet:
         """`de(...)`: the nodes with a directed path of one or more arrows from any of these."""
         return self._relatives("_de", nodes)
+
+    def district(self, S: Labels) -> NodeSet:
+        """S, with all that dashed edges join to it."""
+        return apply(self, builtin("district"), [self._ids(S)])
+
+    def blanket(self, S: Labels) -> NodeSet:
+        """The Markov blanket: the fewest nodes that separate S from all others."""
+        return apply(self, builtin("blanket"), [self._ids(S)])
+
+    def order(self) -> NodeSet:
+        """The nodes in an order in which every arrow points forwards."""
+        return ordering.order(self)

@@ -59,8 +59,10 @@ class Kernel:
 
     def __call__(self, work: float, *arguments: Any) -> Any:
         """Run the loop. `work` estimates the steps that it will take."""
+        if self.compiled and Policy.mode != "never":
+            return self.compiled(*arguments)
         if self.will_compile(work):
-            return (self.compiled or self._compile(arguments))(*arguments)
+            return self._compile(arguments)(*arguments)
         start = time.perf_counter()
         result = self.source(*map(_for_python, arguments))
         elapsed = time.perf_counter() - start

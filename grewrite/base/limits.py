@@ -45,6 +45,8 @@ DOT_NESTING = Limit("GREWRITE_MAX_DOT_NESTING", 8, "levels")  # each level doubl
 PICTURE = Limit("GREWRITE_MAX_PICTURE", 5000, "nodes and edges")
 SYMBOLS = Limit("GREWRITE_MAX_SYMBOLS", 200, "symbols")
 SYMBOLIC = Limit("GREWRITE_MAX_SYMBOLIC_STEPS", 10, "million steps", 10**6)
+FORMULA = Limit("GREWRITE_MAX_FORMULA", 100_000, "names")
+SKIPPED = Limit("GREWRITE_MAX_SKIPPED", 20_000, "candidates")  # in a row, by a listing that filters another
 LOAD_DEPTH = Limit("GREWRITE_MAX_LOAD_DEPTH", 32, "files deep")
 TRANSFORM_SIZE = Limit("GREWRITE_MAX_RULES", 5000, "rules and steps")
 

@@ -23,11 +23,11 @@ class Groups(NamedTuple):
     first: tuple[int, ...]
     second: tuple[int, ...]
     given: tuple[int, ...]
-    further: tuple[int, ...] | None = None  # unlike the others, this group may overlap them
+    further: tuple[tuple[int, ...], ...] = ()  # unlike the others, these groups may overlap any
 
     @property
     def stated(self) -> list[tuple[int, ...]]:
-        return [group for group in self if group is not None]
+        return [self.first, self.second, self.given, *self.further]
 
 
 _DISJOINT_GROUPS = 3

@@ -46,6 +46,8 @@ def lower(transform: Linked) -> Program:
 
 
 def _leaves_the_graph_alone(step: Step) -> bool:
+    if isinstance(step, Admit):
+        return not any(option.through for option in step.options)
     return isinstance(step, Assign | Input | Copy) or (isinstance(step, Stage) and not step.changes_edges)
 
 

@@ -32,3 +32,16 @@ def search(transform: Transform, edges: Edges, sets: Sequence[SetBatch]) -> SetB
         return SetBatch.end_to_end(*spread.search(edges.adjacency, sets, questions))
     arguments = ([mask_of(batch.at(question), edges.size) for batch in sets] for question in range(questions))
     return SetBatch.of([run(transform, edges, masks)[0] for masks in arguments])
+
+
+def tuples_of(transform: Transform, edges: Edges, sets: Sequence[Ids]) -> list[tuple[int, ...]]:
+    """The relation that a transform returns."""
+    masks = [mask_of(nodes, edges.size) for nodes in sets]
+    return finished(transform, initial_state(transform, edges, masks)).tuples(transform.program)
+
+
+def search_one(transform: Transform, edges: Edges, sets: Sequence[Ids]) -> Ids:
+    """The nodes that a transform returns for one list of sets, in any order."""
+    if spread := transform.plan.search:
+        return spread.search_one(edges.adjacency, sets)
+    return run(transform, edges, [mask_of(nodes, edges.size) for nodes in sets])[0]

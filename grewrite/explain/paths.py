@@ -19,7 +19,7 @@ from grewrite.graph.pairs import NO_IDS, Ids, mask_of
 from grewrite.graph.results import Independence, names_text
 from grewrite.queries import reading, sets
 from grewrite.queries.applying import Recipe
-from grewrite.queries.causal.adjustment import Effect
+from grewrite.queries.causal.adjustment import Adjustment
 from grewrite.queries.library import builtin
 from grewrite.queries.separation import verdicts
 from grewrite.queries.separation.separators import for_separators
@@ -90,28 +90,19 @@ def why_separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Explanation:
     return Explanation(False, lambda: f"false: the model does not imply {statement}", reasons, path=path, prove=prove)
 
 
-def why_adjust(effect: Effect, given: Ids) -> Explanation:
-    graph, named = effect.graph, effect.graph.node_table.named
-    conditioned = sets.conditioning_set(graph, given)
+def why_adjust(effect: Adjustment, given: Ids) -> Explanation:
     if effect.is_valid(given):
-        reason = "it blocks every non-causal path, and has no node on or below a causal one"
-        return Explanation(True, f"true: {effect.verdict(given, True)}", [reason])
-    reasons = [
-        f"{spelled(label)} is latent, so it cannot be adjusted for"
-        for label in named(sets.common(given, effect.latent))
-    ]
-    for node in sets.common(conditioned, effect.forbidden)[:20, None]:
-        where = "lies on a causal path"
-        if not len(sets.common(node, effect.causal)):
-            above = named(sets.common(sets.searched(graph, "_an", node), effect.causal)[:1])
-            where = f"descends from {names_text(above)}, which " + (
-                "is an outcome" if above[0] in named(effect.y) else where
-            )
-        role = "selected, and " if named(node)[0] in graph.details.selected else ""
-        reasons.append(f"{names_text(named(node))} is {role}forbidden: it {where}")
-    path = None
-    if not reasons:
-        prober, question = effect.open_path_question(conditioned)
-        path, reasons = open_path(graph, prober.shortest_walk(question), conditioned)  # type: ignore[arg-type]
-        reasons.append("this path is not causal, so it biases the estimate")
+        spared = "that descends from the outcome" if effect.is_direct else "on or below a causal one"
+        blocked = "every path but the arrow itself" if effect.is_direct else "every non-causal path"
+        reasons = [f"it blocks {blocked}, and has no node {spared}", *effect.notes()]
+        return Explanation(True, f"true: {effect.verdict(given, True)}", reasons)
+    conditioned, path = effect.with_required(given), None
+    if not (reasons := effect.objections(conditioned)):
+        prober, question = effect.open_path_question(conditioned, effect.causal)
+        path, reasons = open_path(effect.graph, prober.shortest_walk(question), conditioned)  # type: ignore[arg-type]
+        reasons.append(
+            f"this path is not {'the arrow itself' if effect.is_direct else 'causal'}, so it biases the estimate"
+        )
+        if members := _MEMBERS.get(kind_named(effect.model.kind).criterion) if effect.is_of_a_class else None:
+            reasons.append(f"the path is in one of the equivalent {members}; each of the others has such a path too")
     return Explanation(False, f"false: {effect.verdict(given, False)}", reasons, path=path)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import quoted
-from grewrite.formats.declarations import declare, notes_on
+from grewrite.formats.declarations import declare
 from grewrite.formats.listing import edge_lines, roles_by_node
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
@@ -36,8 +36,8 @@ def read(source: Source) -> list[Loaded]:
     for header, braces in graphs_in(source):
         builder = GraphBuilder()
         builder.kind = _KINDS.get(header[1].lower())
-        declare(builder, declaration := parse_dagitty(braces))
-        models.append(Loaded(builder, header[2] and header[2].strip('"'), notes_on(declaration)))
+        declare(builder, parse_dagitty(braces))
+        models.append(Loaded(builder, header[2] and header[2].strip('"')))
     if not models:
         raise GrewriteError(f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`")
     return models

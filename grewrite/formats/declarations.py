@@ -3,9 +3,9 @@
 import re
 from collections.abc import Sequence
 
-from grewrite.base.errors import GrewriteError, GrewriteWarning, Span, listed
+from grewrite.base.errors import GrewriteError, Span
 from grewrite.graph.builder import CycleError, GraphBuilder
-from grewrite.syntax.tree import Declaration
+from grewrite.syntax.tree import Declaration, NamedEdge
 
 
 def declare(builder: GraphBuilder, declaration: Declaration) -> None:
@@ -28,11 +28,11 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
         builder.state_kind(declaration.kind)
 
 
-def notes_on(declaration: Declaration) -> list[GrewriteWarning]:
-    if not declaration.adjusted:
-        return []
-    message = f"the model marks {listed(declaration.adjusted)} as adjusted, which no query here assumes"
-    return [GrewriteWarning(message, help="put such nodes after a query's bar, as in `adjust | Z`")]
+def stated_edges(declaration: Declaration) -> list[NamedEdge]:
+    """For `drop` and `assert`, which are about edges alone."""
+    if declaration.coefficients or declaration.variances or not declaration.edges:
+        raise GrewriteError("expected edges without numbers, such as `A -> B`", declaration.span)
+    return list(declaration.edges)
 
 
 def place_of_cycle(error: CycleError, declarations: Sequence[Declaration]) -> Span | None:

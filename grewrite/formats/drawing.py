@@ -23,6 +23,7 @@ _ROLE_STYLES = {
     "selected": {"shape": "box", "style": "filled", "fillcolor": "#dddddd"},
     "exposure": {"style": "filled", "fillcolor": "#d9f0d3"},
     "outcome": {"style": "filled", "fillcolor": "#d1e5f0"},
+    "adjusted": {"shape": "box"},
 }
 
 

@@ -12,7 +12,8 @@ from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import ROLES, MixedGraph
 
-VERSION = 2  # adds "facts". A graph without any is written as version 1, which 0.1.0 opens
+VERSION = 2
+_SINCE_VERSION_2 = ("facts", "adjusted")  # a graph without these is written as version 1, which 0.1.0 opens
 
 
 class _Encoded(str):
@@ -86,7 +87,9 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
 
 def write(graph: MixedGraph) -> Iterator[str]:
     lost = {} if graph.details.has_numbers else {"numbers": False}
-    yield from encoded({"version": VERSION if graph.facts else 1, **graph_data(graph), **lost})
+    data = graph_data(graph)
+    version = VERSION if any(key in data for key in _SINCE_VERSION_2) else 1
+    yield from encoded({"version": version, **data, **lost})
     yield "\n"
 
 

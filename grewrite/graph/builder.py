@@ -137,6 +137,22 @@ class GraphBuilder:
         for number, mark in enumerate(marks):
             self.edges(mark, *ends[which == number].T)
 
+    def replace_edges(self, edges: Edges) -> None:
+        """A graph that is revised no longer has its blocks."""
+        self._ends.clear()
+        self.blocks = ()
+        for letter in edges.letters:
+            self.edges(SPELLING[letter], *edges.of(letter).coordinates())
+
+    def numbered_edges(self) -> list[Edge]:
+        return [*self.coefficients, *self.concentrations]
+
+    def forget_edges(self, edges: Iterable[Edge]) -> None:
+        """What is attached to them."""
+        for edge in edges:
+            self.coefficients.pop(edge, None)
+            self.concentrations.pop(edge, None)
+
     def fact(self, name: str, labels: Sequence[Label]) -> None:
         known = self.facts.setdefault(name, {})
         places = len(next(iter(known), labels))

@@ -36,6 +36,7 @@ class Kind(NamedTuple):
     criterion: Criterion = "m"
     cycles: bool = False  # whether it may have directed ones
     causal: bool = False  # whether arrows are direct causes, and dashed edges confounding
+    tells_ancestry: bool = False  # whether a tail says that a node is an ancestor, and an arrowhead that it is none
     shapes: tuple[Shape, ...] = ()
     weaker: str | None = None  # what a graph is called that lacks only the last of those shapes
     # What a missing edge means. {given} and {also} are filled in if the graph is conditional.
@@ -106,6 +107,7 @@ KINDS = {
         _MIXED,
         shapes=("lines apart", "ancestral", "maximal"),
         weaker="ancestral",
+        tells_ancestry=True,
         missing=_ALWAYS_SEPARABLE,
         by_separator=True,
     ),
@@ -122,7 +124,13 @@ KINDS = {
     "pdag": Kind("partly directed graph", (ARROW, LINE), "extension", causal=True),
     # Discovery programs give graphs with circles that are no true PAG, so the queries test that, not the loader.
     "pag": Kind(
-        "partial ancestral graph", tuple(STORED), "mags", cycles=True, missing=_ALWAYS_SEPARABLE, by_separator=True
+        "partial ancestral graph",
+        tuple(STORED),
+        "mags",
+        cycles=True,
+        tells_ancestry=True,
+        missing=_ALWAYS_SEPARABLE,
+        by_separator=True,
     ),
     "cyclic": Kind("cyclic graph", (ARROW, DASHED), "sigma", cycles=True),
     "lwf": Kind(

@@ -16,7 +16,7 @@ from grewrite.graph.marks import ARROW, SPELLING
 from grewrite.graph.nodes import Label, Nodes
 
 Edge = tuple[Label, str, Label]
-ROLES = ("latent", "selected", "exposure", "outcome")
+ROLES = ("latent", "selected", "exposure", "outcome", "adjusted")
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
@@ -44,6 +44,7 @@ class Details(NamedTuple):
     selected: tuple[Label, ...] = ()
     exposure: tuple[Label, ...] = ()
     outcome: tuple[Label, ...] = ()
+    adjusted: tuple[Label, ...] = ()
     positions: Mapping[Label, tuple[float, float]] = FrozenDict()  # x grows rightwards, y downwards
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
@@ -131,7 +132,7 @@ class MixedGraph:
 
     @property
     def roles(self) -> dict[str, tuple[Label, ...]]:
-        """The nodes of each role that has some: "latent", "selected", "exposure" and "outcome"."""
+        """The nodes of each role that has some: "latent", "selected", "exposure", "outcome" and "adjusted"."""
         return {role: labels for role in ROLES if (labels := getattr(self.details, role))}
 
     @property

@@ -19,6 +19,7 @@ Labels = Label | Iterable[Label]
 """One node or several. A string is one node, never its letters."""
 
 _MANY = 2000  # labels; beyond this, looking each one up shows in the time of a query
+SINGLE = {str, int}
 TRUTH_VALUES = {bool, np.bool_}  # equal to 0 and 1, so a lookup would take them for those nodes
 
 
@@ -30,10 +31,11 @@ def mask_error() -> GrewriteError:
 def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if labels is None:
         return ()
-    if isinstance(labels, np.ndarray):
-        labels = labels.reshape(-1).tolist()
-    elif not isinstance(labels, list | tuple):
-        labels = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
+    if not isinstance(labels, (list, tuple)):
+        if isinstance(labels, np.ndarray):
+            labels = labels.reshape(-1).tolist()
+        else:
+            labels = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else [labels]
     if labels and type(labels[0]) in TRUTH_VALUES:
         raise mask_error()
     return labels
@@ -86,6 +88,8 @@ class Nodes:
             raise self.unknown(label) from None
 
     def ids(self, labels: Labels | None) -> Ids:
+        if type(labels) in SINGLE and labels in self.index:
+            return np.array((self.index[labels],), np.int32)
         labels = label_list(labels)
         if len(labels) > _MANY and self._are_their_ids:
             with suppress(TypeError, OverflowError):

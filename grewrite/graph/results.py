@@ -1,15 +1,18 @@
 """Results other than graphs and truth values."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from grewrite.base.cells import cell_for
 from grewrite.base.text import counted, spelled
 from grewrite.graph.nodes import Label
 
 _NOTEBOOK_LINES = 200
+_ITEMS_SHOWN = 5
+_Item = TypeVar("_Item")
 
 
 class Report(ABC):
@@ -77,18 +80,35 @@ class Tuples(list[tuple[Label, ...]], Report):
         yield from (separator.join(map(cell_for, (self.name, *row, "")[: max(places, 2) + 1])) + "\n" for row in self)
 
 
-class LazySets(Iterator[NodeSet]):
-    """An iterator that is false when no set is left, so that `if graph.adjust(...)` means what it seems to."""
+class Lazy(Iterator[_Item]):
+    """An iterator that is false when nothing is left, so that `if graph.adjust(...)` means what it seems to.
 
-    def __init__(self, found: Iterable[NodeSet]) -> None:
-        self._found, self._ahead = iter(found), list[NodeSet]()
+    Printing it shows what comes next, and uses nothing up.
+    """
+
+    def __init__(self, found: Iterable[_Item], notes: Callable[[], Sequence[str]] = tuple) -> None:
+        self._found, self._ahead, self._notes = iter(found), deque[_Item](), notes
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What a script would print below the listing."""
+        return self._notes()
+
+    def _peek(self, count: int) -> list[_Item]:
+        self._ahead.extend(islice(self._found, max(count - len(self._ahead), 0)))
+        return list(islice(self._ahead, count))
 
     def __bool__(self) -> bool:
-        self._ahead = self._ahead or list(islice(self._found, 1))
-        return bool(self._ahead)
+        return bool(self._peek(1))
 
-    def __next__(self) -> NodeSet:
-        return self._ahead.pop() if self._ahead else next(self._found)
+    def __next__(self) -> _Item:
+        return self._ahead.popleft() if self._ahead else next(self._found)
+
+    def __repr__(self) -> str:
+        first = [set_text(item) if isinstance(item, NodeSet) else str(item) for item in self._peek(_ITEMS_SHOWN + 1)]
+        if len(first) > _ITEMS_SHOWN:
+            first[-1] = "..."
+        return "\n".join([f"<{'; '.join(first) or 'none'}>", *self.notes])
 
 
 class Independence(NamedTuple):

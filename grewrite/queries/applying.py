@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from grewrite.base.errors import GrewriteError, code
+from grewrite.base.errors import GrewriteError, code, did_you_mean
 from grewrite.base.text import counted
 from grewrite.engine.definitions import signature
 from grewrite.engine.program import as_written
@@ -22,6 +22,7 @@ from grewrite.graph.results import NodeSet, Tuples
 from grewrite.queries import sets
 from grewrite.queries.library import builtin
 from grewrite.queries.working import Working
+from grewrite.syntax.tree import Input, every_step
 
 
 class Recipe(NamedTuple):
@@ -113,6 +114,14 @@ def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), give
     """With a verdict as a bool."""
     outcome = outcome_of(graph, *recipe(graph, transform, asked, given))
     return not outcome.against if isinstance(outcome, Verdict) else outcome
+
+
+def absent_facts(graph: MixedGraph, transform: Transform) -> list[str]:
+    """A note for each `input` that finds nothing, while the model has facts of a like name that none reads."""
+    wanted = [step.name.text for step in every_step(transform.definition.steps) if isinstance(step, Input)]
+    unread = [name for name in graph.facts if name not in wanted]
+    nearest = {name: did_you_mean(name, unread) for name in wanted if name not in graph.facts}
+    return [f"the model has no facts {code(name)}; {advice}" for name, advice in nearest.items() if advice]
 
 
 def _facts_among(model: MixedGraph, kept: Ids) -> FrozenDict[str, tuple[tuple[Label, ...], ...]]:

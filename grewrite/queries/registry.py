@@ -142,13 +142,24 @@ _OTHERS = [
         reads_independence=True,
     ),
     Query(
+        "paths",
+        "paths X, Y | Z [only open|biasing|causal] [limit N]",
+        "The paths from X to Y, shortest first, each open or closed and causal or not.",
+        "analysis.paths",
+        counts=(0, 2),
+        bar=True,
+        options=("only", "limit"),
+        rules=("_any_route", "_opened", "_open_route"),
+    ),
+    Query("order", "order", "The nodes in an order in which every arrow points forwards.", "graphs.order"),
+    Query(
         "adjust",
-        "adjust X, Y [| Z] [limit N]",
-        "The minimal adjustment sets for the total effect; or whether Z is valid.",
+        "adjust X, Y [| Z] [effect direct] [limit N]",
+        "The minimal adjustment sets for the total or the direct effect; or whether Z is valid.",
         "analysis.adjust",
         counts=(0, 2),
         bar=True,
-        options=("limit",),
+        options=("effect", "limit"),
         rules=("_causal", "_confounding", "_separator"),
         why="explaining.why_adjust",
     ),
@@ -162,11 +173,31 @@ _OTHERS = [
     ),
     Query(
         "instruments",
-        "instruments X, Y",
-        "Instruments, each with the set to condition on.",
+        "instruments X, Y [effect direct] [sets all] [limit N]",
+        "Instruments, each with a set to condition on, or with every minimal one.",
         "analysis.instruments",
         counts=(0, 2),
+        options=("effect", "sets", "limit"),
         rules=("_causal", "_backdoor", "_separator"),
+    ),
+    Query(
+        "frontdoor",
+        "frontdoor X, Y [| Z]",
+        "One minimal front-door set; or whether Z is one.",
+        "analysis.frontdoor",
+        counts=(0, 2),
+        bar=True,
+        rules=("_bypassed", "_confounded_with", "_shielded", "_least_front_door"),
+    ),
+    Query(
+        "identify",
+        "identify X, Y [| Z] [as latex]",
+        "A formula for the effect in terms of the observed distribution, or the hedge that prevents one.",
+        "analysis.identify",
+        counts=(0, 2),
+        bar=True,
+        options=("as",),
+        rules=("_back_door_from", "_shaping", "_district_within", "_ancestors_within"),
     ),
     Query(
         "numeric",
@@ -254,6 +285,21 @@ _OTHERS = [
 ]
 _BY_NAME = {name: query for query in (*_LEADING, *_OTHERS) for name in (query.name, *query.aliases)}
 
+# A named result wins over these, so that a script may go on using such a name for one.
+_GIVE_WAY = (
+    "pag",
+    "acyclify",
+    "canonical",
+    "swig",
+    "district",
+    "blanket",
+    "order",
+    "paths",
+    "frontdoor",
+    "identify",
+    "effects",
+    "estimate",
+)
 # These exist only after a query that takes sweeps.
 SWEEPS = {name: Query(name, f"{name} Q", "", "", "united", None) for name in ("swt", "swp")}
 
@@ -280,3 +326,8 @@ def find(name: str, own: Mapping[str, Transform]) -> Query | None:
 def built_in() -> list[str]:
     """In the order of the reference page."""
     return [*(query.name for query in _LEADING), *PUBLIC, *(query.name for query in _OTHERS)]
+
+
+def wins_over_a_result(name: str, own: Mapping[str, Transform]) -> bool:
+    """Whether a lone word is the query, although a result has that name too."""
+    return name in own or (find(name, own) is not None and name not in _GIVE_WAY)

@@ -5,12 +5,13 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, listed
-from grewrite.engine.run import search
-from grewrite.graph.batches import SetBatch
+from grewrite.engine.run import search_one
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids, mask_of
 from grewrite.queries.library import builtin
 from grewrite.syntax import tree
+
+_FEW = 40  # nodes, which Python's sets handle sooner than numpy can be called
 
 
 def every_node(graph: MixedGraph) -> Ids:
@@ -28,7 +29,7 @@ def observed(graph: MixedGraph) -> Ids:
 
 
 def _among(nodes: Ids, others: Ids) -> np.ndarray:
-    if len(nodes) + len(others) < 40:
+    if len(nodes) + len(others) < _FEW:
         wanted = set(others.tolist())
         return np.array([node in wanted for node in nodes.tolist()], np.bool_)
     return mask_of(others, 1 + max(nodes.max(initial=0), others.max(initial=0)))[nodes]
@@ -50,9 +51,17 @@ def common(nodes: Ids, others: Ids) -> Ids:
     return nodes[_among(nodes, others)] if len(others) else NO_IDS
 
 
+def are_disjoint(nodes: Ids, others: Ids) -> bool:
+    if len(nodes) + len(others) < 4 * _FEW:
+        return set(nodes.tolist()).isdisjoint(others.tolist())
+    return not _among(nodes, others).any()
+
+
 def searched(graph: MixedGraph, transform: str, *sets: Ids) -> Ids:
     """What a built-in search returns, in the graph's order."""
-    return np.sort(search(builtin(transform), graph.edge_table, [SetBatch.same(nodes, 1) for nodes in sets]).items)
+    found = search_one(builtin(transform), graph.edge_table, sets)
+    found.sort()
+    return found
 
 
 def conditioning_set(graph: MixedGraph, given: Ids) -> Ids:
@@ -72,6 +81,10 @@ BOTH_SIDES = "both asked about and conditioned on"
 
 
 def require_disjoint(graph: MixedGraph, sets: Sequence[Ids], given: Ids) -> None:
+    if sum(map(len, sets)) + len(given) < _FEW:
+        members = [node for nodes in (*sets, given) for node in nodes.tolist()]
+        if len(set(members)) == len(members):
+            return
     asked = np.concatenate((NO_IDS, *sets))
     if len(shared := common(asked, given)):
         raise overlap_error(graph, shared, BOTH_SIDES)

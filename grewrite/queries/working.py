@@ -9,7 +9,7 @@ from grewrite.base.errors import GrewriteError, code
 from grewrite.engine.program import Acceptance, Admit, Claim
 from grewrite.engine.state import MadeNode, State
 from grewrite.graph.edges import Edges
-from grewrite.graph.kinds import kind_named, misfit_letter
+from grewrite.graph.kinds import Kind, kind_named, misfit_letter
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Label, Nodes
@@ -18,9 +18,16 @@ from grewrite.queries import reading
 from grewrite.queries.stating import claimed
 
 
+def _keeps_ancestry(row: Kind) -> bool:
+    return row.tells_ancestry or row.criterion == "sigma" or "ancestral" in row.shapes
+
+
 def source_of(model: MixedGraph, result: MixedGraph) -> str | None:
     """The kind that keeps the result's arrows from being causes, if its own kind would say that they are."""
     row, own = kind_named(model.kind), kind_named(result.kind)
+    if own.tells_ancestry:
+        source = model.details.source or (None if row.causal else model.kind)
+        return None if source is None or _keeps_ancestry(kind_named(source)) else source
     if not own.causal:
         return None
     # The lines of a class of DAGs stand for arrows, which only another class can say.

@@ -1,10 +1,12 @@
 """What a statement gives back."""
 
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Any, NamedTuple, TypeVar
 
 from grewrite.base.errors import GrewriteError
 from grewrite.graph.results import NodeSet, Report, set_text
+
+_Item = TypeVar("_Item")
 
 
 class Answer(NamedTuple):
@@ -12,28 +14,56 @@ class Answer(NamedTuple):
     caption: str = ""  # for a person: the sentence for a verdict, or what a set is
     extra: dict[str, Any] | None = None  # further keys for JSON
     text: Sequence[str] | None = None  # in place of the value's own
-    note: str = ""  # a last line, for a person
+    notes: Sequence[str] = ()  # last lines, for a person
     statement: str = ""
     failure: GrewriteError | None = None  # of an `assert` or a `verify`
     is_check: bool = False
     explain: "Callable[[], Answer | None] | None" = None  # a verdict, on demand
 
 
-class Listing(list[NodeSet], Report):
-    """Sets, smallest first. `complete` is false if the listing stopped at its limit."""
+class Listing(list[_Item], Report):
+    """`complete` is false if the listing stopped at its limit."""
 
-    def __init__(self, found: Sequence[NodeSet], title: str, complete: bool) -> None:
+    nothing = "none, there is no such set"
+
+    def __init__(self, found: Iterable[_Item], title: str, complete: bool) -> None:
         super().__init__(found)
         self.title, self.complete = title, complete
 
+    def _line(self, item: Any) -> str:
+        return set_words(item)
+
+    def _entry(self, item: Any) -> Any:
+        return list(map(str, item))
+
     def lines(self) -> Iterator[str]:
-        yield self.title + (":" if self or not self.complete else ": none, there is no such set")
-        yield from (f"  {set_words(nodes)}" for nodes in self)
+        yield self.title + (":" if self or not self.complete else f": {self.nothing}")
+        yield from (f"  {self._line(item)}" for item in self)
         if not self.complete:
             yield f"stopped after {len(self):,}, and there are more: raise the limit with `limit {10 * len(self) or 9}`"
 
     def data(self) -> dict[str, Any]:
-        return {"value": [list(map(str, nodes)) for nodes in self], "complete": self.complete}
+        return {"value": list(map(self._entry, self)), "complete": self.complete}
+
+
+class PathListing(Listing[Any]):
+    nothing = "none"
+
+    def _line(self, item: Any) -> str:
+        return f"{'open' if item.open else 'closed':8}{'causal' if item.causal else 'non-causal':12}{item}"
+
+    def _entry(self, item: Any) -> Any:
+        return item.data()
+
+
+class InstrumentListing(Listing[Any]):
+    nothing = "none found"
+
+    def _line(self, item: Any) -> str:
+        return str(item)
+
+    def _entry(self, item: Any) -> Any:
+        return {"instrument": str(item.node), "given": list(map(str, item.given))}
 
 
 def set_words(nodes: NodeSet) -> str:

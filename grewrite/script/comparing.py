@@ -10,7 +10,7 @@ from grewrite.graph.marks import LETTER, is_symmetric
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet, Tuples, names_text, set_text
-from grewrite.script.answers import Listing
+from grewrite.script.answers import InstrumentListing, Listing, PathListing
 from grewrite.syntax.tree import Literal
 
 
@@ -27,6 +27,8 @@ def _members(value: Any) -> dict[object, str]:
         return {str(label): f"node {label}" for label in value.nodes} | _named_edges(value)
     if isinstance(value, NodeSet):
         return {str(label): str(label) for label in value}
+    if isinstance(value, PathListing | InstrumentListing):
+        return {item: str(item) for item in value}
     if isinstance(value, Tuples):
         return {tuple(map(str, row)): f"({names_text(row)})" for row in value}
     return {frozenset(map(str, nodes)): set_text(nodes) for nodes in value}

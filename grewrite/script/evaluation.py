@@ -4,8 +4,10 @@ from contextlib import suppress
 
 from grewrite.base.errors import GrewriteError, Span
 from grewrite.base.text import printable
+from grewrite.formats.declarations import stated_edges
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet, Report
+from grewrite.graph.revising import edges_between, what_joins
 from grewrite.script.answers import Answer
 from grewrite.script.request import Context, Request
 from grewrite.script.workspace import Unknowable
@@ -33,7 +35,7 @@ def answer_to(call: tree.Call, context: Context) -> Answer:
     answer = request.answer()._replace(explain=request.explanation)
     if through := _conversion(request):
         note = "by sigma-separation, read in the acyclification" if through == "acyclify" else f"read through {through}"
-        answer = answer._replace(note=note, extra={**(answer.extra or {}), "through": through})
+        answer = answer._replace(notes=[*answer.notes, note], extra={**(answer.extra or {}), "through": through})
     if isinstance(answer.value, MixedGraph):
         context.workspace.last = answer.value
     return answer
@@ -62,15 +64,33 @@ def asserted(assertion: tree.Assertion, context: Context) -> Answer:
         holds = not reason
     else:
         holds, reason = _truth(sides[0], assertion.left.span), ""
-    text, passes = assertion.span.text, holds != assertion.negated
-    answer = Answer(passes, printable(" ".join(text.split())), statement=text, is_check=True)
-    if passes:
-        return answer
+    if holds != assertion.negated:
+        return _checked(assertion.span, [], passes=True)
     reasons = [reason or "the two sides are equal"] if assertion.right else []
     reasons += [part for side in sides if hasattr(side.value, "__bool__") for part in _reasons_for(side)]
+    return _checked(assertion.span, reasons, passes=False)
+
+
+def edges_asserted(assertion: tree.EdgeAssertion, context: Context) -> Answer:
+    """The model has each of the edges; or after `not`, none of them."""
+    graph, reasons = context.workspace.graph, []
+    nodes, edges = graph.node_table, graph.edge_table
+    for *ends, mark in ((a, b, mark) for a, mark, b in stated_edges(assertion.edges)):
+        a, b = (nodes.labels[nodes.by_name[name]] if name in nodes.by_name else name for name in ends)
+        if ((a, mark, b) in edges_between(edges, nodes, a, b)) == assertion.negated:
+            reasons.append(what_joins(edges, nodes, a, b))
+    if context.only_checks:
+        raise Unknowable
+    return _checked(assertion.span, reasons, passes=not reasons)
+
+
+def _checked(span: Span, reasons: list[str], passes: bool) -> Answer:
+    answer = Answer(passes, printable(" ".join(span.text.split())), statement=span.text, is_check=True)
+    if passes:
+        return answer
     if len(reasons) > _MOST_REASONS:
         reasons[_MOST_REASONS:] = [f"and {len(reasons) - _MOST_REASONS:,} more"]
-    failure = GrewriteError("assertion failed", assertion.span, "; ".join(reasons) or None)
+    failure = GrewriteError("assertion failed", span, "; ".join(reasons) or None)
     return answer._replace(failure=failure, extra={"reasons": reasons})
 
 

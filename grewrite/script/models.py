@@ -1,16 +1,18 @@
 """A model as the statements and files that make it up. It never changes, so undoing is free."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from typing import NamedTuple
 
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean
 from grewrite.base.text import spelled
 from grewrite.formats.declarations import declare, place_of_cycle
+from grewrite.graph import revising
 from grewrite.graph.builder import CycleError, GraphBuilder
 from grewrite.graph.marks import BACK, DASHED
 from grewrite.graph.mixed import MixedGraph
 from grewrite.queries.stating import checked
-from grewrite.syntax.tree import Declaration, Name
+from grewrite.syntax.tree import Declaration, Name, NamedEdge
 
 
 class Marked(NamedTuple):
@@ -20,7 +22,16 @@ class Marked(NamedTuple):
     names: list[Name]
 
 
-Part = Declaration | Marked | MixedGraph
+class Dropped(NamedTuple):
+    """Edges; or else nodes, or just a role of theirs."""
+
+    span: Span
+    edges: Sequence[NamedEdge] = ()
+    names: Sequence[Name] = ()
+    role: str | None = None
+
+
+Part = Declaration | Marked | Dropped | MixedGraph
 
 
 class Model:
@@ -66,6 +77,8 @@ class Model:
                 builder.include(part)
             elif isinstance(part, Declaration):
                 declare(builder, part)
+            elif isinstance(part, Dropped):
+                _drop(builder, part)
             else:
                 for name in part.names:
                     declare(builder, Declaration(name.span, roles=[(name.text, part.role)]))
@@ -78,7 +91,7 @@ class Model:
             raise error.at(place_of_cycle(error, declarations)) from None
         except GrewriteError as error:
             raise error.at(declarations[-1].span if declarations else None) from None
-        self._unsettled = _unstated_covariance(graph, builder, declarations)
+        self._unsettled = _unstated_covariance(graph, builder, parts)
         return graph
 
 
@@ -94,25 +107,51 @@ def _loosen(builder: GraphBuilder, result: MixedGraph, additions: list[Declarati
         raise GrewriteError(f"this graph is conditional on {code(name)}, so that cannot be a node of it", span)
 
 
+def _drop(builder: GraphBuilder, part: Dropped) -> None:
+    label = {str(each): each for each in builder.index}  # a graph from Python may have integers
+    nodes = [label.get(name.text, name.text) for name in part.names]
+    try:
+        if part.edges:
+            revising.drop_edges(builder, [(label.get(a, a), mark, label.get(b, b)) for a, mark, b in part.edges])
+        elif part.role:
+            revising.drop_role(builder, part.role, nodes)
+        else:
+            revising.drop_nodes(builder, nodes)
+    except GrewriteError as error:
+        raise error.at(part.span) from None
+
+
 def _require_known(parts: list[Part]) -> None:
-    if marked := [name for part in parts if isinstance(part, Marked) for name in part.names]:
-        known = set[object]().union(*(part.nodes for part in parts if not isinstance(part, Marked)))
-        for name in (name for name in marked if name.text not in known):
-            advice = (
-                did_you_mean(name.text, sorted(map(str, known)))
-                or f"declare it first, as in `{spelled(name.text)} ~ 1`"
-            )
-            raise GrewriteError(f"there is no node {code(name.text)}", name.span, advice)
+    if not any(isinstance(part, Marked) for part in parts):
+        return
+    known, marked = set[object](), list[Name]()
+    for part in parts:
+        if isinstance(part, Marked):
+            marked += part.names
+        elif not isinstance(part, Dropped):
+            known.update(part.nodes)
+        elif part.names:
+            gone = {name.text for name in part.names}
+            marked = [name for name in marked if name.text not in gone]
+            known -= set() if part.role else gone
+    for name in (name for name in marked if name.text not in known):
+        nearest = did_you_mean(name.text, sorted(map(str, known)))
+        advice = nearest or f"declare it first, as in `{spelled(name.text)} ~ 1`"
+        raise GrewriteError(f"there is no node {code(name.text)}", name.span, advice)
 
 
-def _unstated_covariance(
-    graph: MixedGraph, builder: GraphBuilder, declarations: list[Declaration]
-) -> GrewriteError | None:
-    index, table = graph.edge_table.adjacency, graph.node_table
+def _unstated_covariance(graph: MixedGraph, builder: GraphBuilder, parts: list[Part]) -> GrewriteError | None:
+    declarations = [part for part in parts if isinstance(part, Declaration)]
     places: dict[str, Span] = {name: part.span for part in reversed(declarations) for name in part.factors}
-    parentless = sorted((name for name in places if not len(index.along(table.id(name), BACK))), key=table.id)
+    if len(places) < 2:
+        return None
+    index, table = graph.edge_table.adjacency, graph.node_table
+    dropped = {frozenset(edge[::2]) for part in parts if isinstance(part, Dropped) for edge in part.edges}
+    factors = (name for name in places if name in table.index)
+    parentless = sorted((name for name in factors if not len(index.along(table.id(name), BACK))), key=table.id)
     for a, b in combinations(parentless, 2):
-        if (a, "<->", b) not in builder.coefficients and table.id(b) not in index.along(table.id(a), DASHED):
+        is_denied = (a, "<->", b) in builder.coefficients or {a, b} in dropped
+        if not is_denied and table.id(b) not in index.along(table.id(a), DASHED):
             first, second = spelled(a), spelled(b)
             return GrewriteError(
                 f"the model does not say whether the factors {code(a)} and {code(b)} are correlated",

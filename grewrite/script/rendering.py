@@ -74,8 +74,7 @@ def text(answer: Answer) -> Iterator[str]:
         lines = iter(_lines(answer))
         while batch := list(islice(lines, 1000)):
             yield "\n".join(batch) + "\n"
-    if answer.note:
-        yield f"({printable(answer.note)})\n"
+    yield from (f"({printable(note)})\n" for note in answer.notes)
 
 
 def terminal_text(answer: Answer) -> Iterator[str]:
@@ -88,8 +87,7 @@ def terminal_text(answer: Answer) -> Iterator[str]:
     yield from (clipped(line, _TERMINAL_LINE_LENGTH) + "\n" for line in shown)
     if next(lines, None) is not None or any(len(line) > _TERMINAL_LINE_LENGTH for line in shown):
         yield f"... {_SHORTENED}\n"
-    if answer.note:
-        yield f"({printable(answer.note)})\n"
+    yield from (f"({printable(note)})\n" for note in answer.notes)
 
 
 def json_line(answer: Answer) -> Iterator[str]:
@@ -102,6 +100,8 @@ def json_line(answer: Answer) -> Iterator[str]:
         data = value.data()
     else:
         data = {"value": list(map(str, value)) if isinstance(value, NodeSet) else value}
+    if answer.notes:
+        data = {**data, "notes": [*data.get("notes", ()), *answer.notes]}
     yield from saved.encoded({"query": answer.statement, **data, **(answer.extra or {})})
     yield "\n"
 

@@ -37,7 +37,11 @@ class Request:
     def __init__(self, call: tree.Call, context: Context, sweeps: bool = False) -> None:
         workspace, name = context.workspace, call.name
         is_lone = call.span == name.span and not call.arguments
-        if is_lone and workspace.is_result(name.text) and not workspace.query(name.text):
+        if (
+            is_lone
+            and workspace.is_result(name.text)
+            and not registry.wins_over_a_result(name.text, workspace.transforms)
+        ):
             call = tree.Call(name._replace(text="show"), call.span, [name])
             found = registry.find("show", {})
         elif name.text == "dsep" and name.span == call.span and call.arguments:  # written with `_||_`
@@ -197,6 +201,8 @@ def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:
     advice = did_you_mean(meant, [*workspace.transforms, *words.known()])
     if name.text in registry.SWEEPS:
         advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
+    elif name.text in words.YIELDING:
+        advice = f"it is a statement of its own, as in `{name.text} A`"
     elif name.text == "c":
         advice = "a set goes in braces, as in `{X, Y}`"
     elif name.text == "rswp":

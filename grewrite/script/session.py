@@ -10,16 +10,16 @@ from grewrite.base.errors import GrewriteError, GrewriteWarning, LimitError, cod
 from grewrite.base.files import read_source, write_atomically
 from grewrite.engine.transform import link
 from grewrite.formats import table as formats
-from grewrite.formats.declarations import notes_on
+from grewrite.formats.declarations import stated_edges
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet
 from grewrite.queries.library import PUBLIC
 from grewrite.queries.stating import as_kind
 from grewrite.script import rendering, words
 from grewrite.script.answers import Answer
-from grewrite.script.evaluation import answer_to, asserted, evaluate
+from grewrite.script.evaluation import answer_to, asserted, edges_asserted, evaluate
 from grewrite.script.loading import File, add_models
-from grewrite.script.models import EMPTY, UNKNOWN, Marked, Model, Part
+from grewrite.script.models import EMPTY, UNKNOWN, Dropped, Marked, Model, Part
 from grewrite.script.request import Context, Progress, resolved, unknown_query
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
@@ -83,15 +83,17 @@ class Session:
 
     def _execute(self, statement: tree.Statement) -> Iterator[Answer]:
         workspace = self.workspace
-        match statement:
+        match statement := self._as_meant(statement):
             case tree.Declaration():
                 for clash in filter(workspace.sets.__contains__, statement.nodes if workspace.sets else ()):
                     raise set_named_like_a_node(tree.Name(clash, statement.span))
                 self._add(statement)
-                for note in notes_on(statement):
-                    self._warn(note)
             case tree.Role():
                 self._add(Marked(statement.role, self._role_names(statement.nodes)))
+            case tree.Drop(tree.Declaration() as edges):
+                self._add(Dropped(statement.span, edges=stated_edges(edges)))
+            case tree.Drop(tree.Union() as nodes, role):
+                self._add(Dropped(statement.span, names=self._role_names(nodes), role=role))
             case tree.Model(name, body):
                 workspace.models[name.text], workspace.current, workspace.last = EMPTY, name.text, None
                 yield from self._run(body)
@@ -113,6 +115,20 @@ class Session:
                     raise unknown_query(name, workspace)
             case tree.Assertion() if self.mode != "define":
                 yield asserted(statement, self._context)
+            case tree.EdgeAssertion() if self.mode != "define":
+                yield edges_asserted(statement, self._context)
+
+    def _as_meant(self, statement: tree.Statement) -> tree.Statement:
+        """`drop A` and `adjusted W` parse as queries, since a transform of one's own may have that name."""
+        call = statement.value if isinstance(statement, tree.Output) and not statement.path else None
+        if not isinstance(call, tree.Call) or call.name.text not in words.YIELDING:
+            return statement
+        if call.name.text in self.workspace.transforms or not call.arguments or call.given or call.options:
+            return statement
+        nodes = tree.Union(call.arguments, call.span)
+        return (
+            tree.Drop(nodes, None, call.span) if call.name.text == "drop" else tree.Role("adjusted", nodes, call.span)
+        )
 
     # Definitions
 

@@ -18,6 +18,7 @@ _ROLES = {
     **dict.fromkeys(("outcome", "target", "o"), "outcome"),
     **dict.fromkeys(("latent", "unobserved", "l", "u"), "latent"),
     **dict.fromkeys(("selected", "s"), "selected"),
+    **dict.fromkeys(("adjusted", "a"), "adjusted"),
 }
 _TO_A_BRACE = r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
 # Whole lines of one name or one edge, where the next line does not go on from the last.
@@ -79,12 +80,11 @@ class _Builder:
         self._variances: list[tuple[str, float]] = []
         self._roles: list[tuple[str, str]] = []
         self._positions: list[tuple[str, float, float]] = []
-        self._adjusted: list[str] = []
         self._kind: str | None = None
 
     def start(self, span: Span, _: list[str]) -> Declaration:
         parts = self._nodes, self._edges, self._coefficients, self._variances, self._roles, self._positions
-        return Declaration(span, *parts, kind=self._kind, adjusted=self._adjusted)
+        return Declaration(span, *parts, kind=self._kind)
 
     def group(self, span: Span, *items: list[str]) -> list[str]:
         return list(dict.fromkeys(itertools.chain.from_iterable(items)))
@@ -134,8 +134,6 @@ class _Builder:
     def _node_attribute(self, name: str, key: str, value: str, span: Span) -> None:
         if key in _ROLES:
             self._roles.append((name, _ROLES[key]))
-        elif key in ("adjusted", "a"):
-            self._adjusted.append(name)
         elif key == "pos":
             x, _, y = value.replace(";", ",").partition(",")
             self._positions.append((name, _number(x, span), _number(y, span)))

@@ -130,6 +130,9 @@ class _Builder:
     def role(self, span: Span, role: str, nodes: Union) -> tree.Role:
         return tree.Role(role, nodes, span)
 
+    def drop(self, span: Span, *parts: Any) -> tree.Drop:
+        return tree.Drop(parts[-1], _one(parts, str), span)
+
     def number(self, span: Span, *parts: Any) -> float:
         return float(parts[-1].text) * (-1 if parts[0] == "-" else 1)
 
@@ -143,7 +146,7 @@ class _Builder:
         labels = [node.text for node in nodes]
         return Declaration(span, labels, facts=[(name.text, labels)])
 
-    def model(self, span: Span, name: Name, *body: Declaration | tree.Role | tree.Load) -> tree.Model:
+    def model(self, span: Span, name: Name, *body: Declaration | tree.Role | tree.Drop | tree.Load) -> tree.Model:
         return tree.Model(name, body, span)
 
     def use(self, span: Span, name: Name, kind: Name | None = None) -> tree.Use:
@@ -186,6 +189,9 @@ class _Builder:
     def assertion(self, span: Span, *parts: Any) -> tree.Assertion:
         negated = parts[0] is True
         return tree.Assertion(negated, parts[negated], parts[-1] if len(parts) > 1 + negated else None, span)
+
+    def edge_assertion(self, span: Span, *parts: Any) -> tree.EdgeAssertion:
+        return tree.EdgeAssertion(parts[0] is True, parts[-1], span)
 
     def literal(self, span: Span, *parts: Declaration) -> tree.Literal:
         return tree.Literal(parts, span)

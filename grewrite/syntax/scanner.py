@@ -11,6 +11,7 @@ from typing import Any
 from grewrite.base import limits
 from grewrite.base.errors import Source, Span
 from grewrite.graph.marks import LETTER
+from grewrite.graph.mixed import ROLES
 from grewrite.syntax import circles, mistakes
 from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
 from grewrite.syntax.plain import plain_run
@@ -18,7 +19,23 @@ from grewrite.syntax.plain import plain_run
 _FORMULA_MARKS = {"~", "~~", "=~"}
 _BRACKETS = {"(": ")", "{": "}"}
 _AFTER_KEYWORDS = {"(", ")", "{", "}", ";", ">", "==", "|"}  # any other mark makes the word before it a name
-_OPTIONS = {"as", "seed", "limit", "upto", "samples", "alpha", "missing", "over"}
+_OPTIONS = {
+    "as",
+    "seed",
+    "limit",
+    "upto",
+    "samples",
+    "alpha",
+    "missing",
+    "over",
+    "only",
+    "effect",
+    "sets",
+    "rows",
+    "from",
+}
+_BEFORE_EDGES = ("ASSERT", "DROP")  # statements in which a model's notation may follow
+_MODIFIERS = ("matrix", "numeric", "symbolic", "trace", "plan")
 _HEAD_WORDS = {"mark", "new", "latent", "selected"}  # before a variable; and otherwise variables or relations
 _QUERIES_OR_GRAPHS = ("pag", "mag", "pdag")
 _IN_BRACES = r""""(?:[^"\\\n]|\\.)*+"|`[^`\n]*+`|#[^\n]*+|[{}]|(?P<sign>->|<-|--|@-|\[)"""
@@ -42,6 +59,8 @@ class Scanner:
         while True:
             if not self._statement and self._machine.takes("PLAIN") and self._begin_statement():
                 continue
+            if self._statement and self._statement[0].type in _BEFORE_EDGES and self._machine.takes("_ARROWS"):
+                self._announce()
             token = self._peek(0)
             self._ahead.popleft()
             if token.type == "EOF":
@@ -89,21 +108,29 @@ class Scanner:
             self._feed(Token("PLAIN", "", first.start, end))
             self._skip_to(end)
             return True
+        self._announce()
+        return False
+
+    def _announce(self) -> None:
+        """Say that a formula or a chain of edges comes next, if one does."""
+        first = self._peek(0)
         if first.type == "NAME" and self._is_keyword(first, self._peek(1), could_be_name=True):
-            return False
-        depth, token, continues = 0, first, False
+            return
+        if announced := self._notation_from(first):
+            self._feed(Token(announced, "", first.start, first.start))
+
+    def _notation_from(self, token: Token) -> str | None:
+        depth, continues = 0, False
         while token.type != "EOF" and (token.type != "NEWLINE" or continues or depth):
             if token.type == "MARK":
                 if token.text in _FORMULA_MARKS or token.text in LETTER:
-                    announced = "_FORMULA" if token.text in _FORMULA_MARKS else "_ARROWS"
-                    self._feed(Token(announced, "", first.start, first.start))
-                    break
+                    return "_FORMULA" if token.text in _FORMULA_MARKS else "_ARROWS"
                 depth += (token.text in _BRACKETS) - (token.text in _BRACKETS.values())
             if token.text in (";", "|", "==") or not 0 <= depth <= self._most_nesting:
                 break
             continues = mistakes.continues(token) or (continues and token.type == "NEWLINE")
             token = self._scan(token.end)
-        return False
+        return None
 
     def _line_end_separates(self) -> bool:
         if (self._open and self._open[-1].type != "_BLOCK") or not self._statement:
@@ -165,8 +192,15 @@ class Scanner:
         if not could_be_name:
             return True
         if word.text in _OPTIONS:
-            return following.type in mistakes.WORDS
-        if word.text in _HEAD_WORDS and self._machine.takes("DROP"):
+            names_a_query = (
+                word.text != "as" and self._statement[-1].text in _MODIFIERS and self._machine.takes("CHAIN")
+            )
+            return following.type in mistakes.WORDS and not names_a_query
+        if word.text in ("drop", "adjusted") and self._machine.takes("CHAIN"):
+            return word.text == "drop" and self._drops_more_than_nodes(following)  # see `Session`
+        if self._statement and self._statement[-1].type == "DROP" and word.text in ROLES:
+            return following.type in mistakes.WORDS or following.text == "{"
+        if word.text in _HEAD_WORDS and self._machine.takes("NEW"):
             return following.type in mistakes.WORDS and following.text != "in"
         if word.text == "fact":
             is_name = following.type in mistakes.WORDS and following.text not in RELATIVES
@@ -179,6 +213,13 @@ class Scanner:
         if word.text in _QUERIES_OR_GRAPHS:
             return following.text == "{" and self._holds_a_graph(following.start)
         return following.type != "MARK" or following.text in _AFTER_KEYWORDS
+
+    def _drops_more_than_nodes(self, following: Token) -> bool:
+        if following.type not in mistakes.WORDS and following.text != "{":
+            return False
+        after = self._scan(following.end)
+        is_role = following.text in ROLES and (after.type in mistakes.WORDS or after.text == "{")
+        return is_role or self._notation_from(following) is not None
 
     def _holds_a_graph(self, brace: int) -> bool:
         """Whether the braces hold an edge or an attribute, which those of a set never do."""

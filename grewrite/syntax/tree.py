@@ -69,7 +69,6 @@ class Declaration(NamedTuple):
     positions: Sequence[tuple[str, float, float]] = ()
     factors: Sequence[str] = ()  # left of `=~`
     kind: str | None = None  # as stated: "mag", or "admg from mag"
-    adjusted: Sequence[str] = ()  # dagitty's mark, which is a query's business here
     facts: Sequence[tuple[str, Sequence[str]]] = ()
 
 
@@ -79,9 +78,17 @@ class Role(NamedTuple):
     span: Span
 
 
+class Drop(NamedTuple):
+    """Takes edges, or nodes, or a role of theirs out of the model."""
+
+    what: Declaration | Union
+    role: str | None
+    span: Span
+
+
 class Model(NamedTuple):
     name: Name
-    body: Sequence["Declaration | Role | Load"]
+    body: Sequence["Declaration | Role | Drop | Load"]
     span: Span
 
 
@@ -137,6 +144,12 @@ class Assertion(NamedTuple):
     negated: bool
     left: Value
     right: Value | Literal | None
+    span: Span
+
+
+class EdgeAssertion(NamedTuple):
+    negated: bool
+    edges: Declaration
     span: Span
 
 
@@ -240,4 +253,4 @@ class Definition(NamedTuple):
     span: Span
 
 
-Statement = Declaration | Role | Model | Use | Load | Let | Output | Assertion | Definition
+Statement = Declaration | Role | Drop | Model | Use | Load | Let | Output | Assertion | EdgeAssertion | Definition

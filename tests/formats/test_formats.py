@@ -81,9 +81,14 @@ def test_readers(folder, name, text, edges, isolated, saved):
 
 def test_dagitty_keeps_roles_positions_and_coefficients():
     text = 'dag { "x 1" [e,pos="-1,2"] y [target] u [unobserved] s [s] z [adjusted] "x 1" -> y [beta=-.5] u -> s -> z }'
-    with pytest.warns(gw.GrewriteWarning, match="`z` as adjusted"):
-        graph = gw.model(text)
-    assert graph.roles == {"latent": ("u",), "selected": ("s",), "exposure": ("x 1",), "outcome": ("y",)}
+    graph = gw.model(text)
+    assert graph.roles == {
+        "latent": ("u",),
+        "selected": ("s",),
+        "exposure": ("x 1",),
+        "outcome": ("y",),
+        "adjusted": ("z",),
+    }
     assert (graph.details.positions, graph.details.coefficients) == ({"x 1": (-1, 2)}, {("x 1", "->", "y"): -0.5})
 
 

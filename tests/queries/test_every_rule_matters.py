@@ -2,12 +2,16 @@
 
 import random
 from itertools import combinations
+from unittest import mock
 
 import pytest
 
 import grewrite as gw
 from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
+from grewrite.queries.causal.instruments import _Search as Instruments
+from tests.queries import test_paths
+from tests.queries.causal import test_identification
 from tests.support import oracles, properties
 from tests.support.rules import edited
 from tests.support.samples import MAGS_AND_PAGS
@@ -30,7 +34,7 @@ CHECKS = {
     "classes": [properties.classes],
     "separation": [properties.chain_graphs, properties.separators, properties.chain_separation, properties.adjustment],
     "causal": [properties.adjustment],
-    **{file: [] for file in ("pag", "cycles", "splitting")},
+    **{file: [] for file in ("pag", "cycles", "splitting", "amenability", "identification", "paths", "relatives")},
 }
 # Graphs that need a rule which random small ones seldom do.
 INDUCING_PATHS = [
@@ -42,6 +46,28 @@ INDUCING_PATHS = [
     "i <-> a <-> b <-> c <-> j; a -> j; b -> j; c -> i",
     "i <-> a <-> b <-> c <-> d <-> j; a -> i; b -> j; c -> i; d -> j",
     "i <-> a <-> b <-> c <-> d <-> j; a -> j; b -> j; c -> i; d -> i",
+]
+# Whether some set is valid for the effect of x on y.
+FIRST_EDGES = {
+    "x -- y; kind pdag": False,
+    "x -- a -- b -- y; kind pdag": False,
+    "x -- a -> y; x -> y; kind pdag": False,
+    "x -- a -- b -> {x, y}; kind pdag": True,
+    "x -- y; kind essential": False,
+    "x -- a -- b -- y; kind essential": False,
+    "x -> a -> y; kind mag": False,
+    "x o-o a o-o y": False,
+    "z -> x -> y; kind mag": True,
+}
+FRONT_DOORS = [
+    "x -> m -> n -> y; x <-> y",
+    "x -> k -> m -> y; x <-> y; k <-> y",
+    "x -> m -> y; x <-> m",
+    "x -> m -> y; m <- u -> y; x <-> y",
+    "x -> m -> y; m <- u <-> y; x <-> y",
+    "x -> m -> y; m <-> w -> y; x <-> y",
+    "x -> m -> y; m <- u -> w -> y; x <-> y",
+    "x -> m -> y; m <- u -> y; u <-> y",
 ]
 DISCRIMINATING_PATHS = ["x -> q <-> b <-> y; q -> y", "x -> q <-> r <-> b <-> y; q -> y; r -> y"]
 
@@ -94,7 +120,45 @@ def a_circle_behind_an_arrowhead():
     assert "unshielded" in gw.model("a o-> b o-o c").classify().offences["pag"]
 
 
+def first_edges():
+    for model, is_amenable in FIRST_EDGES.items():
+        assert bool(gw.model(model).adjust("x", "y")) == is_amenable, model
+
+
+def paths():
+    test_paths.check_paths(gw.model("x -- s -- y"), "x", "y", ["s"])
+    generator = random.Random(0)
+    for _ in range(40):
+        test_paths.check_random_paths(generator)
+
+
+def identification():
+    assert gw.model("x -> z -> y; x <-> z").identify("x", "y", "z")
+    for question in test_identification.questions(150, 0):
+        test_identification.check(*question)
+    for model in FRONT_DOORS:
+        test_identification.check_front_door(gw.model(model), ["x"], ["y"])
+
+
+def selection():
+    for model in ("x -> y <- m <- s", "x -> y <-> s", "x -> y <- m <- u -> s"):
+        assert "need not be" in repr(gw.model(f"{model}; selected s").adjust("x", "y"))
+
+
+def instruments():
+    graph = gw.model("; ".join(f"z{n} -> x" for n in range(70)) + "; x -> y <- p")
+    graph = graph.with_edges([("z0", "p")])
+    with mock.patch.object(Instruments, "_one_by_one", lambda *_: {}):
+        assert graph.instruments("x", "y")[:1] == [("z0", ("p",))]
+
+
 SPECIAL = {
+    "amenability": first_edges,
+    "identification": identification,
+    "paths": paths,
+    "relatives": lambda: test_paths.check_neighbourhoods(gw.model("a <-> b <-> c <- d; e -> a")),
+    "causal": selection,
+    "separation": instruments,
     "pag": pags,
     "cycles": acyclification,
     "splitting": new_nodes,

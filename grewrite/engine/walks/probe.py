@@ -114,7 +114,7 @@ def _probe(
 
 
 def request(*groups: Ids) -> Ids:
-    return np.concatenate((as_ids([len(group) for group in groups]), *groups))
+    return np.concatenate((np.array(list(map(len, groups)), np.int32), *groups))
 
 
 class Prober:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -98,11 +98,42 @@ class Spread:
         tables = np.array([p for p in phases if p[0] < p[1]], np.int32), np.array(rules, np.int32)
         return len(slots), Script(tables[0].reshape(-1, 3), tables[1].reshape(-1, 7), as_ids(literals), as_ids(outputs))
 
-    def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
-        """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
+    def _tables_for(self, index: Adjacency) -> tuple[int, Script]:
         if index.letters not in self._tables:
             self._tables[index.letters] = self._compile(index.letters)
-        width, script = self._tables[index.letters]
+        return self._tables[index.letters]
+
+    def search_one(self, index: Adjacency, inputs: Sequence[Ids]) -> Ids:
+        """`search` for one question and one output. Laying out a batch would take longer than a small search."""
+        spare = index.spare.get(self) or index.spare.setdefault(self, [])
+        try:
+            desk = spare.pop()
+        except IndexError:
+            desk = self._new_desk(index)
+        steps, fixed, ranges, bounds, memory, sizes, found = desk
+        end = 0
+        for number, nodes in enumerate(inputs):
+            bounds[2 * number] = end
+            bounds[2 * number + 1] = end = end + len(nodes)
+        asked, pool = Questions(ranges, np.concatenate(inputs)), index.spare[memory]
+        scratch = _borrowed(pool, index.size, memory[1])
+        total = spread(steps, *fixed, asked, scratch, sizes, found)
+        members = found[:total].copy()
+        pool.append(scratch)
+        spare.append(desk)
+        return members
+
+    def _new_desk(self, index: Adjacency) -> tuple[Any, ...]:
+        """What `search_one` needs on a graph, whatever the question."""
+        width, script = self._tables_for(index)
+        index.spare.setdefault(memory := ("spread", width), [])
+        ranges, steps = np.empty((1, len(self._inputs), 2), np.int32), index.work * len(script.rules) / 4
+        answers = np.empty((1, LANES), np.int32), np.empty(index.size, np.int32)
+        return steps, (index.arrays, *sweep_order(index), script), ranges, ranges.reshape(-1).data, memory, *answers
+
+    def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
+        """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
+        width, script = self._tables_for(index)
         ranges, items = side_by_side(inputs, questions)
         sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
         steps = index.work * len(script.rules) * len(sizes) / 4

@@ -1,134 +1,165 @@
-"""What to adjust for when estimating the total effect of X on Y. The criterion is in rules/causal.rules."""
+"""What to adjust for when estimating an effect. The criterion is in rules/causal.rules."""
 
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple
 
 import numpy as np
 
-from grewrite.base.errors import GrewriteError, code, listed
+from grewrite.base.errors import GrewriteError, listed
 from grewrite.engine.asking import Asker, Groups, asker
-from grewrite.engine.run import run, search
-from grewrite.engine.walks.probe import APART, request
+from grewrite.engine.run import search, search_one
+from grewrite.engine.walks.probe import APART, OVERLAP, request
 from grewrite.graph.batches import SetBatch
-from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import Label
-from grewrite.graph.pairs import NO_IDS, Ids, mask_of
-from grewrite.graph.results import LazySets, NodeSet, names_text, set_text
+from grewrite.graph.pairs import NO_IDS, Ids
+from grewrite.graph.results import Lazy, NodeSet, set_text
 from grewrite.queries import reading, sets
+from grewrite.queries.causal import amenability
+from grewrite.queries.causal.effect import Effect
 from grewrite.queries.library import builtin
 from grewrite.queries.separation import verdicts
-from grewrite.queries.separation.separators import minimal_separators, pair_separators
+from grewrite.queries.separation.separators import minimal_separators
 
 _X, _CAUSAL, _Z = range(3)  # the parameters of `_confounding`
-_GROUPS = Groups(first=(_X,), second=(), given=(_Z,), further=(_CAUSAL,))
+_GROUPS = Groups(first=(_X,), second=(), given=(_Z,), further=((_CAUSAL,),))
+_MOST_NAMED = 20  # forbidden nodes
 
 
-class Instrument(NamedTuple):
-    node: Label
-    given: NodeSet
+class Adjustment(Effect):
+    """Every set takes in the nodes that are marked `adjusted`, and is used beside the selected ones."""
 
-
-class Effect:
-    """The total effect of X on Y in one graph. They default to the model's exposure and outcome."""
-
-    def __init__(self, graph: MixedGraph, query: str, x: Ids | None, y: Ids | None) -> None:
-        self.graph, self._query = reading.for_rules(graph, "_causal", query), query
-        if graph.given:
-            raise reading.refusal(graph, query, "it is conditional; mark `selected` nodes in a DAG instead")
-        self.x, self.y = self._or_role(x, "exposure"), self._or_role(y, "outcome")
-        self.selected, self.latent = sets.with_role(graph, "selected"), sets.with_role(graph, "latent")
-        sets.require_disjoint(graph, [self.x, self.y], self.selected)
-        self.causal = sets.searched(graph, "_causal", self.x, self.y)
-
-    def _or_role(self, nodes: Ids | None, role: str) -> Ids:
-        nodes = sets.with_role(self.graph, role) if nodes is None else nodes
-        if not len(nodes):
-            raise GrewriteError(
-                f"{code(self._query)} needs an {role}",
-                help=f"write `{self._query} X, Y`, or mark `exposure X` and `outcome Y` in the model",
-            )
-        return nodes
-
-    @cached_property
-    def forbidden(self) -> Ids:
-        """On or below a proper causal path."""
-        below = sets.searched(self.graph, "_de", self.causal) if len(self.causal) else NO_IDS
-        return np.concatenate((self.causal, below))
-
-    @cached_property
-    def _backdoor(self) -> Edges:
-        edges = self.graph.edge_table
-        return run(builtin("_backdoor"), edges, [mask_of(nodes, edges.size) for nodes in (self.x, self.causal)])[1]
+    def __init__(self, model: MixedGraph, query: str, x: Ids | None, y: Ids | None, effect: str = "total") -> None:
+        super().__init__(model, query, x, y, effect, takes_classes=True)
+        self.adjusted = sets.with_role(model, "adjusted")
+        if len(self.selected):
+            self.adjusted = sets.without(self.adjusted, self.selected)
 
     @property
-    def _unusable(self) -> Ids:
-        return np.concatenate((self.latent, self.forbidden))
+    def _is_amenable(self) -> bool:
+        return not self.is_of_a_class or amenability.is_amenable(self.model, self.x, self.y)
 
     @property
-    def _selection_is_forbidden(self) -> bool:
-        return len(self.selected) > 0 and len(sets.common(self.selected, self.forbidden)) > 0
+    def _always_given(self) -> Ids:
+        return sets.union(self.adjusted, self.selected)
 
-    def _named(self, nodes: Ids | list[int]) -> NodeSet:
-        return NodeSet(self.graph.nodes[node] for node in sorted(nodes))
+    def with_required(self, given: Ids) -> Ids:
+        return sets.union(given, self._always_given) if len(self.adjusted) or len(self.selected) else given
 
-    def open_path_question(self, given: Ids) -> tuple[Asker, Ids]:
+    def open_path_question(self, given: Ids, causal: Ids) -> tuple[Asker, Ids]:
         """The search for a path that is open but not causal."""
         memo = self.graph.memo
         if "confounding" not in memo:
             memo["confounding"] = asker(builtin("_confounding"), _GROUPS, self.graph.edge_table)
-        return memo["confounding"], request(self.x, self.y, given, self.causal)
+        return memo["confounding"], request(self.x, self.y, given, causal)
 
     def is_valid(self, given: Ids) -> bool:
-        conditioned = sets.conditioning_set(self.graph, given)
-        sets.require_disjoint(self.graph, [self.x, self.y], conditioned)
-        confounding, question = self.open_path_question(conditioned)
-        return confounding.ask(question) == APART and not len(sets.common(conditioned, self._unusable))
-
-    @property
-    def text(self) -> str:
-        x, y, selected = (names_text(self.graph.node_table.named(n)) for n in (self.x, self.y, self.selected))
-        return f"the effect of {x} on {y}" + (f", given the selected {selected}" if selected else "")
-
-    @property
-    def no_effect(self) -> str | None:
-        """The reason, if there is no effect to estimate."""
-        if len(self.causal):
-            return None
-        x, y = (names_text(self.graph.node_table.named(nodes)) for nodes in (self.x, self.y))
-        return f"there is no effect to estimate: no directed path leads from {x} to {y}"
+        conditioned = self.with_required(given)
+        if not self._is_amenable:
+            sets.require_disjoint(self.graph, [self.x, self.y], given)
+            return False
+        if self.is_direct:
+            causal, barred = self.causal, self.unusable
+        else:  # a forbidden node of the set comes with these, and then nothing else matters
+            causal = search_one(builtin("_causal_or_forbidden"), self.graph.edge_table, [self.x, self.y, conditioned])
+            barred = np.concatenate((causal, self.latent)) if len(self.latent) else causal
+        confounding, question = self.open_path_question(conditioned, causal)
+        answer = confounding.ask(question)
+        if answer == OVERLAP:
+            sets.require_disjoint(self.graph, [self.x, self.y], given)
+        return answer == APART and sets.are_disjoint(conditioned, barred)
 
     def verdict(self, given: Ids, valid: bool) -> str:
-        return f"{set_text(self._named(given))} is {'' if valid else 'not '}a valid adjustment set for {self.text}"
+        nodes = self.named(sets.union(given, self.adjusted))
+        return f"{set_text(nodes)} is {'' if valid else 'not '}a valid adjustment set for {self.text}"
 
-    def minimal_sets(self) -> Iterator[NodeSet]:
-        if self._selection_is_forbidden:
-            return LazySets(())
-        found = minimal_separators(self._backdoor, self.x, self.y, self._unusable, self.selected)
-        return LazySets(map(self._named, found))
+    def objections(self, conditioned: Ids) -> list[str]:
+        """What is wrong with a set before any path is looked at."""
+        if not self._is_amenable:
+            return [amenability.what_is_lacking(self.model, self.x, self.y)]
+        barred = sets.common(conditioned, np.concatenate((self.x, self.y, self.unusable)))
+        return [self._objection(node) for node in barred[:_MOST_NAMED, None]]
+
+    def _objection(self, node: Ids) -> str:
+        def is_in(nodes: Ids) -> bool:
+            return bool(len(sets.common(node, nodes)))
+
+        role = "selected, and " if is_in(self.selected) else "marked `adjusted`, and " if is_in(self.adjusted) else ""
+        subject = f"{self.names(node)} is {role}"
+        if is_in(self.x) or is_in(self.y):
+            return f"{subject}an {'exposure' if is_in(self.x) else 'outcome'}"
+        if not is_in(self.forbidden):
+            return f"{subject}latent, so it cannot be adjusted for"
+        where = "lies on a causal path"
+        if not is_in(self.causal):
+            above = sets.common(sets.searched(self.graph, "_an", node), self.y if self.is_direct else self.causal)[:1]
+            where = f"descends from {self.names(above)}, which {'is an outcome' if above[0] in self.y else where}"
+        return (
+            f"{subject}forbidden: {'in some DAG that the graph stands for, ' if self.is_of_a_class else ''}it {where}"
+        )
+
+    @cached_property
+    def obstacles(self) -> list[str]:
+        """Why no set can be valid, whatever paths it blocks."""
+        return self.objections(self._always_given)
+
+    def _minimal(self) -> Iterator[NodeSet]:
+        if not self.obstacles:
+            edges, adjusted = self.backdoor.edge_table, self.adjusted.tolist()
+            for nodes in minimal_separators(edges, self.x, self.y, self.unusable, self._always_given):
+                yield self.named(nodes + adjusted)
+
+    def minimal_sets(self) -> Lazy[NodeSet]:
+        return Lazy(self._minimal(), lambda: self.notes() if any(True for _ in self._minimal()) else self.dead_end())
+
+    @cached_property
+    def is_identified(self) -> bool | None:
+        """By any means; None if `identify` does not apply."""
+        from grewrite.queries.causal.identification import identify  # which adjusts where it can
+
+        has_hidden_end = len(sets.common(np.concatenate((self.x, self.y)), self.latent)) > 0
+        if self.is_direct or self.is_of_a_class or len(self.selected) or has_hidden_end:
+            return None
+        return bool(identify(self.model, self.x, self.y, NO_IDS))
+
+    def dead_end(self) -> list[str]:
+        """Where no set is valid: why, and what else to try."""
+        if self.is_identified is None:
+            return self.obstacles
+        if self.is_identified:
+            return [*self.obstacles, "the effect is identified all the same: `identify` gives the formula"]
+        way_out = "`identify` shows why; in a linear model, `instruments` may still find it"
+        return [*self.obstacles, f"nor does any other formula give the effect: {way_out}"]
 
     def optimal_set(self) -> NodeSet | None:
         """The valid set of least asymptotic variance: all that shields Y, as close to Y as can be.
 
         Without hidden variables, the parents of the causal nodes (Henckel, Perkovic and Maathuis 2022).
         """
-        if self.no_effect:
-            return None
-        backdoor = MixedGraph(self.graph.node_table, self._backdoor)
-        found = sets.searched(
-            backdoor, "_boundary", self.y, self.x, sets.without(self._unusable, self.x), self.selected
-        )
-        found = sets.without(found, self.x)
-        if not self.is_valid(found):
+        if kind_named(self.model.kind).tells_ancestry:
+            raise reading.refusal(self.model, "optimal", "no one set need be best; `adjust` lists the minimal ones")
+        if (found := self.closest_to_y()) is None:
             return None
         if len(informative := self._informative_beyond(found)):
             raise GrewriteError(
                 "`optimal` cannot name one best set here: whether it helps to add "
                 f"{listed(self.graph.node_table.named(informative))} can depend on the coefficients",
-                help=f"{set_text(self._named(found))} is valid, and `adjust` lists the minimal sets",
+                help=f"{set_text(self.named(found))} is valid, and `adjust` lists the minimal sets",
             )
-        return self._named(found)
+        return self.named(found)
+
+    @property
+    def no_effect(self) -> str | None:
+        return super().no_effect if self._is_amenable else None
+
+    def closest_to_y(self) -> Ids | None:
+        """The set that is optimal if any is. None if no set is valid, or there is no effect."""
+        if self.obstacles or self.no_effect:
+            return None
+        hidden = sets.without(self.unusable, self.x)
+        found = sets.searched(self.backdoor, "_boundary", self.y, self.x, hidden, self._always_given)
+        found = sets.union(sets.without(found, self.x), self.adjusted)
+        return found if self.is_valid(found) else None
 
     def _informative_beyond(self, found: Ids) -> Ids:
         """The other nodes that say something about Y, and are in some valid set."""
@@ -136,27 +167,8 @@ class Effect:
         shield = sets.conditioning_set(self.graph, sets.union(self.x, found))
         if verdicts.separated(self.graph, self.y, rest, shield):
             return NO_IDS
-        questions = [SetBatch.same(self.y, len(rest)), SetBatch.each(rest), SetBatch.same(shield, len(rest))]
-        rest = rest[~verdicts.separated_many(self.graph, questions)]
-        ends = (SetBatch.same(nodes, len(rest)) for nodes in (self.x, self.y, self._unusable))
-        with_each = SetBatch.of([np.append(self.selected, node) for node in rest])
-        separators = search(builtin("_separator"), self._backdoor, [*ends, with_each])
+        rest = sets.common(rest, sets.searched(self.graph, "_connected", self.y, shield))
+        ends = (SetBatch.same(nodes, len(rest)) for nodes in (self.x, self.y, self.unusable))
+        with_each = SetBatch.of([np.append(self._always_given, node) for node in rest])
+        separators = search(builtin("_separator"), self.backdoor.edge_table, [*ends, with_each])
         return rest[[not len(sets.common(separators.at(n), self.y)) for n in range(len(rest))]]
-
-    def instruments(self) -> list[Instrument]:
-        """Each observed node that is tied to X but not otherwise to Y, given the separator closest to Y."""
-        if len(self.x) > 1 or len(self.y) > 1:
-            raise GrewriteError("`instruments` takes one exposure and one outcome")
-        if self._selection_is_forbidden:
-            return []
-        candidates = sets.without(sets.observed(self.graph), self.x, self.y, self.forbidden)
-        outcomes, hidden = self.y.repeat(len(candidates)), np.concatenate((self._unusable, self.x))
-        separable, given = pair_separators(self._backdoor, outcomes, candidates, hidden, self.selected)
-        candidates, given = candidates[separable], given.chosen(separable)
-        conditioned = SetBatch.of([np.concatenate((given.at(n), self.selected)) for n in range(len(candidates))])
-        exposures = SetBatch.same(self.x, len(candidates))
-        apart = verdicts.separated_many(self.graph, [SetBatch.each(candidates), exposures, conditioned])
-        return [
-            Instrument(self.graph.nodes[candidates[n]], self._named(given.at(n)))
-            for n in (~apart).nonzero()[0].tolist()
-        ]

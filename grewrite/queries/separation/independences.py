@@ -83,7 +83,7 @@ def independences(graph: MixedGraph, variant: str = "pairs") -> Independences:
         separable, given = pair_separators(edges, a, b, hidden, selected)
         return Independences(graph, a[separable], SetBatch.each(b[separable]), given.chosen(separable))
     dag = reading.for_independence(graph, f"independences {variant}")
-    reading.require(dag, f"independences {variant}", "dag")
+    reading.require(graph if graph.kind == "cyclic" else dag, f"independences {variant}", "dag")
     if len(nodes) < len(graph.nodes):
         raise GrewriteError(
             f"`independences {variant}` conditions on parents, so it needs a DAG without latent or selected nodes",

@@ -11,7 +11,7 @@ from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids, Mask, as_ids
-from grewrite.graph.results import LazySets, NodeSet
+from grewrite.graph.results import Lazy, NodeSet
 from grewrite.queries import reading, sets
 from grewrite.queries.applying import induced
 from grewrite.queries.library import builtin
@@ -63,8 +63,8 @@ def minimal_separators(edges: Edges, a: Ids, b: Ids, hidden: Ids, given: Ids) ->
         parts = [([*lacking, node], holding + free[:position]) for position, node in enumerate(free)]
 
 
-def separators(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Iterator[NodeSet]:
+def separators(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> Lazy[NodeSet]:
     edges, given = for_separators(graph, "separators").edge_table, sets.conditioning_set(graph, given)
     sets.require_disjoint(graph, [a, b], given)
     found = minimal_separators(edges, a, b, sets.with_role(graph, "latent"), given)
-    return LazySets(NodeSet(map(graph.nodes.__getitem__, separator)) for separator in found)
+    return Lazy(NodeSet(map(graph.nodes.__getitem__, separator)) for separator in found)

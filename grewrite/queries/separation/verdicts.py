@@ -11,13 +11,12 @@ from grewrite.engine.walks.probe import APART, OVERLAP, request
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import TRUTH_VALUES, Labels, label_list, mask_error
+from grewrite.graph.nodes import SINGLE, TRUTH_VALUES, Labels, label_list, mask_error
 from grewrite.graph.pairs import Ids, Mask, as_ids
 from grewrite.queries import reading, sets
 from grewrite.queries.library import EVERY, builtin
 
 Question = tuple[Labels, Labels] | tuple[Labels, Labels, Labels | None]
-_SINGLE = {str, int}
 
 
 _S, _C = range(2)  # the parameters of `cov`
@@ -52,7 +51,7 @@ def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
     """By label. A loop of these on a small graph is all overhead, so the common case avoids every detour."""
     ready, index = graph.memo.get("prober"), graph.node_table.index
     given = label_list(given)
-    if ready and type(a) in _SINGLE and type(b) in _SINGLE and not graph.details.selected:
+    if ready and type(a) in SINGLE and type(b) in SINGLE and not graph.details.selected:
         try:
             answer = ready.ask(as_ids([1, 1, len(given), index[a], index[b], *map(index.__getitem__, given)]))  # type: ignore[index]
         except (KeyError, TypeError):
@@ -101,7 +100,7 @@ def _triple(question: Any) -> tuple[Any, ...]:
 
 def _batch(graph: MixedGraph, column: Sequence[Any]) -> SetBatch:
     types = set(map(type, column))
-    if types <= _SINGLE:
+    if types <= SINGLE:
         return SetBatch.each(graph.node_table.ids(column))
     if not types <= {list, tuple, set, frozenset}:
         column = list(map(label_list, column))

@@ -2,28 +2,52 @@
 
 from collections.abc import Iterator
 from itertools import islice
+from typing import TypeVar
 
-from grewrite.base.text import spelled
-from grewrite.graph.results import NodeSet, names_text
+from grewrite.graph.pairs import Ids
+from grewrite.graph.results import NodeSet, names_text, set_text
 from grewrite.queries import sets
-from grewrite.queries.causal.adjustment import Effect
+from grewrite.queries.causal.adjustment import Adjustment
+from grewrite.queries.causal.effect import EFFECTS, Effect, ends_of
+from grewrite.queries.causal.instruments import instruments as instruments_for
 from grewrite.queries.separation import independences as statements
+from grewrite.queries.separation import paths as routes
 from grewrite.queries.separation import separators as minimal
-from grewrite.script.answers import Answer, Listing
+from grewrite.script.answers import Answer, InstrumentListing, Listing, PathListing
 from grewrite.script.request import Request
 
 LISTED_BY_DEFAULT = 1000
+_Item = TypeVar("_Item")
 
 
 def independences(request: Request) -> Answer:
     return Answer(statements.independences(request.graph, request.word().text if request.arguments else "pairs"))
 
 
+def _first(request: Request, found: Iterator[_Item]) -> tuple[list[_Item], bool]:
+    """As many as the limit allows, and whether those are all."""
+    shown = list(islice(found, request.whole_number(request.options.get("limit"), LISTED_BY_DEFAULT)))
+    return shown, next(found, None) is None
+
+
 def _listing(request: Request, found: Iterator[NodeSet], title: str) -> Answer:
-    most = request.whole_number(request.options.get("limit"), LISTED_BY_DEFAULT)
-    index = request.graph.node_table.index
-    shown = sorted(islice(found, most), key=lambda nodes: (len(nodes), [index[label] for label in nodes]))
-    return Answer(Listing(shown, title, complete=next(found, None) is None))
+    (shown, complete), index = _first(request, found), request.graph.node_table.index
+    shown.sort(key=lambda nodes: (len(nodes), [index[label] for label in nodes]))
+    return Answer(Listing(shown, title, complete))
+
+
+def _ends(request: Request) -> tuple[Ids | None, Ids | None]:
+    x, y = request.sets or (None, None)
+    return x, y
+
+
+def paths(request: Request) -> Answer:
+    graph, only = request.graph, request.choice("only", *routes.SORTS)
+    shown, complete = _first(request, routes.paths(graph, *_ends(request), request.given_or_empty, only))
+    nodes = (*ends_of(graph, "paths", *_ends(request)), sets.conditioning_set(graph, request.given_or_empty))
+    x, y, given = (names_text(graph.node_table.named(each)) for each in nodes)
+    title = f"{f'{only} ' if only else ''}paths from {x} to {y}{f' given {given}' if given else ''}"
+    return Answer(PathListing(shown, title, complete))
 
 
 def separators(request: Request) -> Answer:
@@ -35,33 +59,67 @@ def separators(request: Request) -> Answer:
     return _listing(request, minimal.separators(graph, a, b, given), title)
 
 
-def effect_of(request: Request) -> Effect:
-    x, y = request.sets or (None, None)
-    return Effect(request.graph, request.name, x, y)
+def adjustment_of(request: Request) -> Adjustment:
+    return Adjustment(request.graph, request.name, *_ends(request), request.choice("effect", *EFFECTS) or "total")
+
+
+def about(effect: Effect, answer: Answer) -> Answer:
+    """With what its reader must know."""
+    extra = {"population": effect.is_the_populations} if len(effect.selected) else {}
+    return answer._replace(notes=[*answer.notes, *effect.notes()], extra={**(answer.extra or {}), **extra})
+
+
+def _dead_end(effect: Adjustment, answer: Answer) -> Answer:
+    extra = None if effect.is_identified is None else {"identified": effect.is_identified}
+    return answer._replace(notes=effect.dead_end(), extra=extra)
 
 
 def adjust(request: Request) -> Answer:
-    effect = effect_of(request)
+    effect = adjustment_of(request)
     if request.given is None:
-        return _listing(request, effect.minimal_sets(), f"minimal adjustment sets for {effect.text}")
+        answer = _listing(request, effect.minimal_sets(), f"minimal adjustment sets for {effect.text}")
+        return about(effect, answer) if answer.value or not answer.value.complete else _dead_end(effect, answer)
     valid = effect.is_valid(request.given)
-    return Answer(valid, effect.verdict(request.given, valid))
+    answer = Answer(valid, effect.verdict(request.given, valid))
+    return about(effect, answer) if valid else answer._replace(notes=effect.obstacles)
 
 
 def optimal(request: Request) -> Answer:
-    effect = effect_of(request)
+    effect = adjustment_of(request)
+    answer = Answer(effect.optimal_set(), f"optimal adjustment set for {effect.text}")
     if reason := effect.no_effect:
         return Answer(None, extra={"reason": reason}, text=[reason])
-    return Answer(effect.optimal_set(), f"optimal adjustment set for {effect.text}")
+    return _dead_end(effect, answer) if answer.value is None else about(effect, answer)
 
 
 def instruments(request: Request) -> Answer:
-    effect = effect_of(request)
-    found = effect.instruments()
-    lines = [f"  {spelled(node)} given {names_text(given)}".removesuffix(" given ") for node, given in found]
-    data = [{"instrument": str(node), "given": list(map(str, given))} for node, given in found]
-    return Answer(
-        found,
-        extra={"value": data},
-        text=[f"instruments for {effect.text}:" + ("" if found else " none found"), *lines],
+    effect = Effect(request.graph, request.name, *_ends(request), request.choice("effect", *EFFECTS) or "total")
+    every_set = request.choice("sets", "nearest", "all") == "all"
+    found = instruments_for(effect, every_set)
+    shown, complete = _first(request, found) if every_set or "limit" in request.options else (list(found), True)
+    answer = Answer(InstrumentListing(shown, f"instruments for {effect.text}", complete))
+    return about(effect, answer) if shown else answer
+
+
+def frontdoor(request: Request) -> Answer:
+    from grewrite.queries.causal import front_door
+
+    effect = front_door.effect_for(request.graph, request.name, *_ends(request))
+    if request.given is None:
+        found = front_door.minimal_set(effect.graph, effect.x, effect.y)
+        return Answer(None if found is None else effect.named(found), f"a minimal front-door set for {effect.text}")
+    objection = front_door.objection(effect, request.given)
+    verdict = (
+        f"{set_text(effect.named(request.given))} is {'not ' if objection else ''}a front-door set for {effect.text}"
     )
+    return Answer(not objection, verdict, notes=[objection] if objection else [])
+
+
+def identify(request: Request) -> Answer:
+    from grewrite.queries.causal import identification
+
+    as_latex = request.choice("as", "latex")
+    found = identification.identify(request.graph, *_ends(request), request.given_or_empty)
+    if as_latex:
+        return Answer(found, extra={"latex": found.latex()}, text=[found.latex(), *map("% {}".format, found.remarks())])
+    return Answer(found)

@@ -5,7 +5,7 @@ from grewrite.base.text import spelled
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import Independence, NodeSet, names_text
 from grewrite.queries import sets
-from grewrite.queries.applying import Verdict, outcome_of, recipe
+from grewrite.queries.applying import Verdict, absent_facts, outcome_of, recipe
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
 from grewrite.syntax import tree
@@ -32,11 +32,13 @@ def transform(request: Request) -> Answer:
     outcome = outcome_of(request.graph, made, conditioned)
     if not isinstance(outcome, MixedGraph):
         request.workspace.last_run = request.graph, made
+    notes = absent_facts(request.graph, request.query.transform)
     if not isinstance(outcome, Verdict):
-        return Answer(outcome)
+        return Answer(outcome, notes=notes)
     name = spelled(request.name)
     caption = f"{name} fails at {listed(outcome.against)}" if outcome.against else f"{name} holds"
-    return Answer(not outcome.against, caption, {"nodes": list(map(str, outcome.against))} if outcome.against else None)
+    extra = {"nodes": list(map(str, outcome.against))} if outcome.against else None
+    return Answer(not outcome.against, caption, extra, notes=notes)
 
 
 def dsep(request: Request) -> Answer:

@@ -12,7 +12,7 @@ from grewrite.explain.tuples import why_node, why_tuple
 from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC
 from grewrite.script.answers import Answer
-from grewrite.script.handlers.analysis import effect_of
+from grewrite.script.handlers.analysis import adjustment_of
 from grewrite.script.request import Request
 from grewrite.syntax.tree import Name
 
@@ -47,7 +47,7 @@ def why_dsep(request: Request) -> Answer:
 
 
 def why_adjust(request: Request) -> Answer:
-    return Answer(paths.why_adjust(effect_of(request), request.given_or_empty))
+    return Answer(paths.why_adjust(adjustment_of(request), request.given_or_empty))
 
 
 def trace(request: Request) -> Answer:

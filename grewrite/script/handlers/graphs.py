@@ -7,6 +7,8 @@ from grewrite.formats.adjacency import CODINGS, adjacency_matrix
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS
+from grewrite.graph.results import names_text
+from grewrite.queries import ordering
 from grewrite.queries.equivalence import members
 from grewrite.queries.equivalence.classes import Classification
 from grewrite.queries.equivalence.difference import difference
@@ -25,6 +27,11 @@ def chain(request: Request) -> Answer:
 
 def extend(request: Request) -> Answer:
     return Answer(members.extend(request.graph))
+
+
+def order(request: Request) -> Answer:
+    nodes = ordering.order(request.graph)
+    return Answer(nodes, text=[f"causes first: {names_text(nodes)}"])
 
 
 def classify(request: Request) -> Answer:
