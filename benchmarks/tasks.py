@@ -17,6 +17,7 @@ from scipy import linalg
 
 import grewrite as gw
 from benchmarks import models, peers, programs
+from benchmarks.data import data
 from benchmarks.models import Model
 from benchmarks.timing import Row, compared, require_same, timed
 from benchmarks.user_rules import user_rules
@@ -348,4 +349,4 @@ def start_up():
 
 
 TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, pag, own_walk, user_rules, explanations, reorder]
-TASKS += [analysis, effects, numbers, reading, start_up]
+TASKS += [analysis, effects, numbers, data, reading, start_up]

@@ -2,22 +2,24 @@
 
 from typing import TYPE_CHECKING, Any, Literal
 
-from grewrite.api.analysis import AnalysisMethods
-from grewrite.graph.nodes import Labels
+from grewrite.api.analysis import AnalysisMethods, Which
+from grewrite.graph.nodes import Label, Labels
 
 if TYPE_CHECKING:
-    from grewrite.numbers.checks import Checks
-    from grewrite.numbers.fitting import Fit
+    from grewrite.numbers.effects import Effects
+    from grewrite.numbers.estimating import Estimate
+    from grewrite.numbers.fitting.report import Fit
     from grewrite.numbers.reports import Equations, ParameterMatrix
     from grewrite.numbers.simulation import Data
     from grewrite.numbers.symbolic import SymbolicMatrix
+    from grewrite.numbers.testing.checks import Checks
 
 MatrixQuery = Literal["cov", "con", "reg", "blockcon", "summary", "cud", "swt", "swp"]
 Missing = Literal["refuse", "drop"]
 
 
 class NumberMethods(AnalysisMethods):
-    """`data` is the path of a CSV file, a data frame, or a dict of columns."""
+    """`data` is a file's path, a data frame, or a dict of columns. With `rows`, it is a covariance matrix."""
 
     def numeric(
         self, query: MatrixQuery, S: Labels | None = None, given: Labels | None = None
@@ -41,14 +43,38 @@ class NumberMethods(AnalysisMethods):
 
         return simulate(self, rows, seed)
 
-    def test(self, data: Any, alpha: float = 0.05, missing: Missing = "refuse") -> "Checks":
-        """Test each implied independence by partial correlation, with Holm's adjustment."""
-        from grewrite.numbers.checks import check_independences
+    def test(self, data: Any, alpha: float = 0.05, missing: Missing = "refuse", *, rows: int | None = None) -> "Checks":
+        """Test each implied independence by the method that suits its columns, with Holm's adjustment."""
+        from grewrite.numbers.sample import Source
+        from grewrite.numbers.testing.checks import check_independences
 
-        return check_independences(self, data, alpha, missing)
+        return check_independences(self, Source(data, missing, rows), alpha)
 
-    def fit(self, data: Any, missing: Missing = "refuse") -> "Fit":
-        """The Gaussian maximum-likelihood fit. Its `graph` holds the estimates, for `numeric` and `simulate`."""
-        from grewrite.numbers.fitting import fit
+    def fit(self, data: Any, missing: Missing = "refuse", *, rows: int | None = None) -> "Fit":
+        """The Gaussian maximum-likelihood fit. Its `graph` holds the estimates, for `effects` and `numeric`."""
+        from grewrite.numbers.fitting.fit import fit
+        from grewrite.numbers.sample import Source
 
-        return fit(self, data, missing)
+        return fit(self, Source(data, missing, rows))
+
+    def effects(self, X: Label | None = None, Y: Label | None = None) -> "Effects":
+        """The `total`, `direct` and `indirect` effect by the model's numbers, each as (estimate, se)."""
+        from grewrite.numbers.effects import effects
+
+        return effects(self, *self._ends(X, Y))
+
+    def estimate(
+        self,
+        X: Label | None = None,
+        Y: Label | None = None,
+        data: Any = None,
+        missing: Missing = "refuse",
+        *,
+        rows: int | None = None,
+        effect: Which = "total",
+    ) -> "Estimate":
+        """The effect of X on Y with its interval: by the best adjustment set, or else by an instrument."""
+        from grewrite.numbers.estimating import estimate
+        from grewrite.numbers.sample import Source
+
+        return estimate(self, *self._ends(X, Y), Source(data, missing, rows), effect)

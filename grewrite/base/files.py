@@ -2,7 +2,8 @@
 
 import os
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import BinaryIO
 
 from grewrite.base import limits
@@ -35,11 +36,16 @@ def read_stream(name: str, stream: BinaryIO) -> Source:
 
 
 def read_source(path: FilePath) -> Source:
-    name = os.fspath(path)
+    with opened(name := os.fspath(path)) as stream:
+        return read_stream(name, stream)
+
+
+@contextmanager
+def opened(name: str) -> Iterator[BinaryIO]:
     try:
         with open(name, "rb") as stream:
             limits.FILE_SIZE.check(os.fstat(stream.fileno()).st_size, f"{code(name)} holds")
-            return read_stream(name, stream)
+            yield stream
     except FileNotFoundError:
         folder, base = os.path.split(name)
         siblings = os.listdir(folder or ".") if os.access(folder or ".", os.R_OK) else []

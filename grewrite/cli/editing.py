@@ -41,7 +41,7 @@ class Completions(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         line = document.current_line_before_cursor
-        if path := re.search(r'(?:\b(?:load|fit|test|save)|(?<![-=])>)\s*"([^"]*)$', line):
+        if path := re.search(r'(?:\b(?:load|fit|test|save|from)|(?<![-=])>)\s*"([^"]*)$', line):
             for found in PathCompleter(expanduser=True).get_completions(Document(path[1]), complete_event):
                 yield Completion(found.text + ("/" if found.display_text.endswith("/") else '"'), display=found.display)
             return

@@ -20,6 +20,8 @@ def _paths(part: object) -> Iterator[tree.Name]:
             yield from _paths(value)
         case tree.Call(tree.Name("fit" | "test"), _, [tree.Name() as path]):
             yield path
+        case tree.Call(options=options):
+            yield from (value for word, value in options if word.text == "from")
 
 
 def _rebased(path: str, folder: str) -> str:

@@ -14,10 +14,9 @@ from grewrite.explain import paths
 from grewrite.explain.explanation import Explanation
 from grewrite.explain.proof import Proof
 from grewrite.explain.wording import condition_text
-from grewrite.graph.builder import edge_text
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import LETTERS, SPELLING, as_stored, letter_of
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import Ids, mask_of
 from grewrite.graph.results import Independence

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grewrite.base.text import quoted, spelled
 from grewrite.formats.listing import edge_lines, spelled_in
-from grewrite.graph.marks import ARROW
+from grewrite.graph.marks import ARROW, LETTER
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import names_text
 from grewrite.syntax.circles import NODE_FOLLOWS
@@ -24,12 +24,18 @@ def write(graph: MixedGraph) -> Iterator[str]:
         graph.details,
         [quoted(str(label)) if label in NODE_FOLLOWS else spelled(label) for label in graph.nodes],
     )
+    name_of = dict(zip(graph.nodes, names, strict=True))
     if graph.given:
         yield f"# given {names_text(graph.given)}\n"
     yield "".join(f"{_in_formula(name)} ~ 1\n" for name in names)  # keeps their order, and those without edges
     yield from edge_lines(graph, names, spelled_in("{} ~ {}\n"), _numbered)
     for label, value in details.variances.items():
         yield f"{_in_formula(spelled(label))} ~~ {value!r}*{_in_formula(spelled(label))}\n"
+    for (a, mark, b), value in details.fixed.items():
+        yield "fixed " + _numbered(name_of[a], LETTER[mark], name_of[b], value)
+    for tie in details.equal:
+        yield f"equal {', '.join(f'{name_of[a]} {mark} {name_of[b]}' for a, mark, b in tie)}\n"
+    yield from (f"fixed by {quoted(text)}\n" for text in details.constraints)
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
     for name, rows in details.facts.items():

@@ -20,12 +20,26 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
             builder.role(name, role)
         for fact in declaration.facts:
             builder.fact(*fact)
+        _constrain(builder, declaration)
         for position in declaration.positions:
             builder.position(*position)
     except GrewriteError as error:
         raise error.at(declaration.span) from None
     if declaration.kind:
         builder.state_kind(declaration.kind)
+
+
+def _constrain(builder: GraphBuilder, declaration: Declaration) -> None:
+    for factor in declaration.factors:
+        nonzero = {*declaration.edges, *(edge for edge, value in declaration.coefficients if value)}
+        for indicator in (name for name in declaration.nodes if (factor, "->", name) in nonzero):
+            builder.constraints.markers.setdefault(factor, (factor, "->", indicator))
+    for edge, value in declaration.fixed:
+        builder.fix(*edge, value)
+    if declaration.equal:
+        builder.constraints.tie(builder.stored(*edge) for edge in declaration.equal)
+    if declaration.constraint:
+        builder.constraints.others[declaration.constraint] = None
 
 
 def stated_edges(declaration: Declaration) -> list[NamedEdge]:

@@ -10,6 +10,7 @@ from typing import Any
 from grewrite.base.cells import SEPARATORS
 from grewrite.base.errors import GrewriteError, Source, Span, code
 
+_END = "\0"  # a last line that no file has, which an open quote would swallow
 _SAMPLE_ROWS = 60
 TITLE_ROWS = 20  # how far down a header may be
 
@@ -42,11 +43,25 @@ class Sheet:
         return (2 * count, width) if separator != " " else (count > 0, 0) if count < 3 else (count // 2, 0)
 
     def rows(self) -> Iterator[list[str]]:
-        self._current = self._reader(self._text, self.separator)
+        self._current = reader = self._reader(f"{self._text}\n{_END}", self.separator)
         try:
-            yield from filter(any, self._current)
+            line = 0
+            for row in reader:
+                if reader.line_num > line + 1:
+                    self._require_closed_quotes(row, line + 1)
+                line = reader.line_num
+                if any(row) and row[0] != _END:
+                    yield row
         except csv.Error as error:
             raise GrewriteError(f"cannot read this row: {error}", self.place, "is a quote left open?") from None
+
+    def _require_closed_quotes(self, row: list[str], line: int) -> None:
+        """A cell may have several lines, but not ones that look like rows."""
+        later = [part for cell in row for part in cell.split("\n")[1:]]
+        has_rows = self.separator != " " and any(part.count(self.separator) >= max(len(row) - 1, 1) for part in later)
+        if _END in later or has_rows or (self.separator == " " and later):
+            place = self.source.line_span(line + self._skipped)
+            raise GrewriteError("a quote in this row is not closed", place, 'close it; within quotes, write one as ""')
 
     def has_row_names(self, first_row: int, header_width: int) -> bool | None:
         """R's write.table puts a name before each row, and nothing above those in the header.

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 
 from grewrite.base import limits
-from grewrite.base.errors import missing_extra
-from grewrite.base.text import printable, quoted
+from grewrite.base.text import quoted
+from grewrite.formats.graphviz import attributes as _attributes
+from grewrite.formats.graphviz import label as _label
+from grewrite.formats.graphviz import rendered
 from grewrite.formats.listing import roles_by_node
 from grewrite.formats.style import INDUCED_COLOUR, POINTS, Positions, blocks_of, marked_edges, spread_positions
 from grewrite.graph.marks import is_symmetric
@@ -27,16 +29,6 @@ _ROLE_STYLES = {
 }
 
 
-def _label(text: str) -> str:
-    """Graphviz would expand an entity. `quoted` sees to its backslash escapes."""
-    return printable(text).replace("&", "&amp;")
-
-
-def _attributes(attributes: dict[str, str]) -> str:
-    listed = ", ".join(f"{key}={quoted(value)}" for key, value in attributes.items())
-    return f" [{listed}]" if listed else ""
-
-
 def _dot(graph: MixedGraph, names: list[str], positions: Positions) -> Iterator[str]:
     details, roles, given = graph.details, roles_by_node(graph), set(graph.given)
     settings = {"rankdir": "LR", "fontname": "Helvetica", "fontsize": "12", "splines": "true", "newrank": "true"}
@@ -51,7 +43,7 @@ def _dot(graph: MixedGraph, names: list[str], positions: Positions) -> Iterator[
         attributes = {} if name == quoted(_label(str(label))) else {"label": _label(str(label))}
         attributes |= _ROLE_STYLES["selected"] if label in given else {}
         for role in roles.get(label, ()):
-            attributes |= {**_ROLE_STYLES[role], role: "true"}
+            attributes |= {**_ROLE_STYLES.get(role, {}), role: "true"}
         if label in positions:
             x, y = positions[label]
             attributes["pos"] = f"{POINTS * x!r},{-POINTS * y!r}"
@@ -80,21 +72,13 @@ def write_dot(graph: MixedGraph) -> Iterator[str]:
 
 def _picture(graph: MixedGraph, format: str) -> bytes:
     limits.PICTURE.check(len(graph.node_table) + graph.edge_count, "the picture would have")
-    try:
-        import pygraphviz
-    except ImportError:
-        raise missing_extra("drawing a picture", "plot", "pygraphviz") from None
     placed = None if blocks_of(graph) else spread_positions(graph)
     names = [f"n{node}" for node in range(len(graph.nodes))]  # a user's text goes into labels only
-    drawing = pygraphviz.AGraph(string="".join(_dot(graph, names, placed or {})))
-    if format == "png":
-        drawing.graph_attr.update(dpi="144", size="40,40")
     large = len(graph.nodes) + graph.edge_count > 600  # ranking and routing would take minutes
-    if large:
-        drawing.graph_attr.update(splines="line", overlap="scale", mode="sgd", outputorder="edgesfirst")
+    settings = {"splines": "line", "overlap": "scale", "mode": "sgd", "outputorder": "edgesfirst"} if large else {}
     layered = not all(map(is_symmetric, graph.edge_table.letters)) or blocks_of(graph)
     program = "nop" if placed else "neato" if large else "dot" if layered else "circo"
-    return bytes(drawing.draw(format=format, prog=program))
+    return rendered("".join(_dot(graph, names, placed or {})), format, program, **settings)
 
 
 def write_svg(graph: MixedGraph) -> list[str]:

@@ -1,145 +1,219 @@
-"""lavaan's model syntax, with the covariances that `sem()` adds by default."""
+"""lavaan's model syntax, with the constraints that it states and the covariances that `sem()` adds by default."""
 
 import re
 from collections.abc import Iterator
-from itertools import combinations
+from itertools import combinations, product
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, Span, code, listed
+from grewrite.formats.lavaan_terms import NAME, Term, arithmetic, names_in, split, terms_of
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.mixed import Edge
 
 _OPERATOR = re.compile(r"=\s*+~|<\s*+~|~\*~|~\s*+~|~|:=|==|<|>|\|")
 _BLOCK = re.compile(r"\s*+(level|group|block|class)\s*+:(?!=)", re.IGNORECASE)
-_NAME = re.compile(r"(?:[^\W\d]|\.(?!\d))[\w.]*+")
-_NUMBER = re.compile(r"[-+]?(?:\d++\.?\d*+|\.\d++)(?:[eE][-+]?\d++)?")
-_NO_EDGES = ("~*~", ":=", "==", "<", ">", "|")  # scales, definitions, constraints and thresholds
+_ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+([\w.]++)\s*+(?:<-|=)\s*+(['"])""")  # model <- '...'
+_COMMENT = r"[#!][^\n]*+"
 
 
-def _blanked(match: re.Match[str]) -> str:
-    return re.sub(r"[^\n]", " ", match[0])
+def _blanked(text: str) -> str:
+    return re.sub(r"[^\n]", " ", text)
 
 
-def _statements(source: Source) -> Iterator[tuple[Span, str]]:
-    """A line without an operator goes on from the one before."""
-    text = re.sub(r"[#!][^\n]*+", _blanked, source.text)
-    if wrapped := re.match(r"""(?s)(\s*+[\w.]++\s*+(?:<-|=)\s*+(['"]))(.*?)\2""", text):  # model <- '...'
-        text = re.sub(r"[^\n]", " ", wrapped[1]) + wrapped[3]
-    text = re.sub(r'"[^"\n]*+"', lambda match: "_" * len(match[0]), text)  # as in equal("f=~x")
-    start = end = -1
-    for line in re.finditer(r"[^\s;][^\n;]*+", text):
+def _models(source: Source) -> Iterator[tuple[str | None, int, str]]:
+    """Each one's name, start and text. In R code, they are the strings with a formula that are given a name."""
+    text, position = source.text.replace("\u02dc", "~"), 0  # lavaan takes the small tilde, which PDFs give, for one
+    if not _ASSIGNMENT.search(text):
+        yield None, 0, text
+    while match := _ASSIGNMENT.search(text, position):
+        if (end := text.find(match[2], match.end())) < 0:
+            raise GrewriteError("this quote is never closed", source.span(match.start(2)))
+        _require_no_formula(source, position, match.start())
+        if "~" in text[match.end() : end]:
+            yield match[1], match.end(), text[match.end() : end]
+        position = end + 1
+    _require_no_formula(source, position or len(text), len(text))
+
+
+def _require_no_formula(source: Source, start: int, end: int) -> None:
+    if (at := re.sub(r"#[^\n]*+", lambda match: _blanked(match[0]), source.text[start:end]).find("~")) >= 0:
+        raise GrewriteError("this formula stands outside the model's quotes", source.span(start + at))
+
+
+def _statements(source: Source, offset: int, text: str) -> Iterator[tuple[Span, str]]:
+    """A statement goes on in the next line after a `+` or an operator, or before one."""
+    text = re.sub(_COMMENT, lambda match: _blanked(match[0]), text)
+    masked = re.sub(r'"[^"\n]*+"', lambda match: "_" * len(match[0]), text)  # as in equal("f=~x")
+    pieces: list[list[int]] = []
+    for line in re.finditer(r"[^\s;][^\n;]*+", masked):
         if block := _BLOCK.match(line[0]):
             raise GrewriteError(
                 f"`{block[1]}:` starts a model of several {block[1].lower()}s, and a graph has only one",
-                source.span(*line.span()),
+                source.span(offset + line.start(), offset + line.end()),
                 f"put each {block[1].lower()} in a file of its own",
             )
-        if _OPERATOR.search(line[0]):
-            if start >= 0:
-                yield source.span(start, end), text[start:end]
-            start = line.start()
-        end = line.end()
-    if start < 0:
+        before = masked[pieces[-1][1] - 1] if pieces else ""
+        if pieces and (before in "+-*~(,=" or re.match(r"[-+*~)]|=~", line[0])):
+            pieces[-1][1] = line.start() + len(line[0].rstrip())
+        else:
+            pieces.append([line.start(), line.start() + len(line[0].rstrip())])
+    has_begun = False
+    for start, end in pieces:
+        is_title = (
+            not has_begun
+            and not _OPERATOR.search(masked, start, end)
+            and not re.search(r"[^\w\s,.:'()-]", text[start:end])
+        )
+        if not is_title:
+            has_begun = True
+            yield source.span(offset + start, offset + end), text[start:end]
+    if not has_begun:
         raise GrewriteError(f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`")
-    yield source.span(start, end), text[start:end]
 
 
-def _split(text: str, separators: str) -> list[str]:
-    """At separators outside brackets and exponents."""
-    parts, depth, start = [], 0, 0
-    for mark in re.finditer(rf"(?<![\w.])\d[\d.]*+[eE]\+\d|[(){separators}]", text):
-        depth += (mark[0] == "(") - (mark[0] == ")")
-        if not depth and mark[0] in separators:
-            parts.append(text[start : mark.start()].strip())
-            start = mark.end()
-    return [*parts, text[start:].strip()]
+class Defaults:
+    """`sem()` adds covariances among exogenous factors, exogenous covariates, and purely dependent variables."""
 
+    def __init__(self) -> None:
+        self.factors: dict[str, None] = {}
+        self.indicators: dict[str, None] = {}
+        self.responses: dict[str, None] = {}
+        self.predictors: dict[str, None] = {}
+        self.modelled: set[str] = set()  # a covariate with a stated mean or (co)variance stops being exogenous
 
-def _names(text: str) -> list[str]:
-    names = [name.strip() for name in text.split(":")]
-    if not all(map(_NAME.fullmatch, names)):
-        raise GrewriteError(f"expected a variable, found {code(text) if text else 'nothing'}")
-    return names
-
-
-def _fixed_value(modifiers: list[str]) -> float | None:
-    """A number that holds in every group. Labels and starting values leave the parameter free."""
-    for modifier in modifiers:
-        values = re.sub(r"\A(?:c|fixed)?\((.*)\)\Z", r"\1", "".join(modifier.split())).split(",")
-        if all(map(_NUMBER.fullmatch, values)) and len(set(map(float, values))) == 1:
-            return float(values[0])
-    return None
+    def pairs(self) -> list[tuple[str, str]]:
+        not_exogenous = {*self.factors, *self.indicators, *self.responses, *self.modelled}
+        groups = (
+            [name for name in self.factors if name not in self.indicators and name not in self.responses],
+            [name for name in self.predictors if name not in not_exogenous],
+            [name for name in self.responses if name not in self.indicators and name not in self.predictors],
+        )
+        limits.check_edges(sum(len(group) ** 2 // 2 for group in groups))
+        return [pair for group in groups for pair in combinations(group, 2)]
 
 
 class _Reader:
     def __init__(self) -> None:
-        self.builder = GraphBuilder()
-        self._used: dict[str, dict[str, None]] = {use: {} for use in ("factor", "indicator", "response", "predictor")}
+        self.builder, self._defaults = GraphBuilder(), Defaults()
         self._covaried: set[frozenset[str]] = set()
-        self._modelled: set[str] = set()  # a covariate with a stated mean or (co)variance stops being exogenous
+        self._labelled: dict[str, list[Edge]] = {}  # by its label, and by its own name such as "f=~x"
+        self._names: dict[str, Edge] = {}
+        self._equations: list[tuple[str, str, str]] = []
+        self._intercept_labels: set[str] = set()
+
+    def _other_constraint(self, text: str) -> None:
+        self.builder.constraints.others[" ".join(text.split())] = None
 
     def statement(self, text: str) -> None:
-        found = _OPERATOR.search(text)
-        assert found
-        operator = "".join(found[0].split())
-        if operator in _NO_EDGES:
-            return
+        if not (found := _OPERATOR.search(re.sub(r'"[^"\n]*+"', lambda match: "_" * len(match[0]), text))):
+            raise GrewriteError(
+                "expected a formula", help="a line that goes on from another needs a `+`; a comment needs `#`"
+            )
+        operator, left, right = "".join(found[0].split()), text[: found.start()].strip(), text[found.end() :].strip()
+        if operator == "==":
+            self._equations.append((left, right, text))
+        elif operator in ("~*~", "<", ">", "|"):  # scales, inequalities and thresholds
+            self._other_constraint(text)
+        elif operator != ":=":
+            self._formula(left, operator, right, text)
+
+    def _formula(self, left: str, operator: str, right: str, text: str) -> None:
         if re.search(r"\b(efa|rv)\s*+\(", text):
             raise GrewriteError("exploratory factors and random slopes have no fixed graph")
-        lefts = [name for part in _split(text[: found.start()], "+") for name in _names(part)]
-        terms = _split(text[found.end() :], "+")
+        lefts, terms = [name for part in split(left, "+") for name in names_in(part)], terms_of(right)
         limits.check_edges(len(lefts) * len(terms))
         self.builder.nodes(lefts)
-        for term in terms:
-            *modifiers, variable = _split(term, "*")
-            variable = _split(variable, "?")[-1]  # start?x
-            if variable in ("1", "0") or operator == "~~":
-                self._modelled.update([*lefts, variable])
-            if variable not in ("1", "0"):
-                for left, right in ((left, right) for left in lefts for right in _names(variable)):
-                    self._parameter(left, operator, right, _fixed_value(modifiers))
+        for name, term in product(lefts, terms):
+            if term.is_beyond_us:
+                self._other_constraint(text)
+            if term.names:
+                for other in term.names:
+                    self._parameter(name, operator, other, term)
+            else:
+                self._intercept(name, operator, term, text)
         if operator in ("=~", "<~"):
-            self._used["factor"].update(dict.fromkeys(lefts))
+            self._defaults.factors.update(dict.fromkeys(lefts))
+        for name in lefts if operator == "<~" else ():
+            self.builder.fix(name, "<->", name, 0)
 
-    def _parameter(self, left: str, operator: str, right: str, value: float | None) -> None:
+    def _intercept(self, name: str, operator: str, term: Term, text: str) -> None:
+        """Means are left out, which is right as long as they are free."""
+        if operator == "~":
+            self._defaults.modelled.add(name)
+            is_constrained = term.value is not None or not self._intercept_labels.isdisjoint(term.labels)
+            if is_constrained and name not in self._defaults.factors:
+                self._other_constraint(text)
+            self._intercept_labels.update(term.labels)
+
+    def _parameter(self, left: str, operator: str, right: str, term: Term) -> None:
+        builder, defaults = self.builder, self._defaults
+        edge = {"=~": (left, "->", right), "~~": (left, "<->", right)}.get(operator, (right, "->", left))
         if operator == "=~":
-            self.builder.edge(left, "->", right, value)
-            self._used["indicator"][right] = None
-        elif operator != "~~":
-            self.builder.edge(right, "->", left, value)
-            self._used["response"][left] = self._used["predictor"][right] = None
-        elif left != right:
-            self.builder.edge(left, "<->", right, value)
+            if left not in defaults.factors and not term.is_freed and term.value is None:
+                builder.constraints.markers.setdefault(left, edge)
+            defaults.factors[left] = defaults.indicators[right] = None
+        elif operator == "~~":
+            defaults.modelled.update((left, right))
             self._covaried.add(frozenset((left, right)))
-        elif value is not None:
-            self.builder.variance(left, value)
+        else:
+            defaults.predictors[right] = None
+            if operator == "~":
+                defaults.responses[left] = None
+        if left != right or operator != "~~":
+            builder.edge(*edge, term.value)
+        elif term.value:
+            builder.variance(left, term.value)
+        if term.value is not None:
+            builder.fix(*edge, term.value)
+        if term.is_freed and builder.constraints.markers.get(left) == edge:
+            del builder.constraints.markers[left]
+        if term.value != 0 or left == right:
+            self._names[f"{left}{operator}{right}"] = builder.stored(*edge)
+            for label in term.labels:
+                self._labelled.setdefault(label, []).append(builder.stored(*edge))
 
-    def add_defaults(self) -> list[str]:
-        """Among exogenous factors, among exogenous covariates, and among purely dependent variables."""
-        factors, indicators, responses, predictors = self._used.values()
-        for factor in factors:
+    def _tie(self) -> None:
+        constraints = self.builder.constraints
+        for label, edges in self._labelled.items():
+            if not NAME.fullmatch(label) and label not in self._names:
+                self._other_constraint(f'equal("{label}")')
+            if len(group := [*edges, *filter(None, [self._names.get(label)])]) > 1:
+                constraints.tie(group)
+        for left, right, text in self._equations:
+            left, right = (left, right) if left in self._labelled else (right, left)
+            if left in self._labelled and right in self._labelled:
+                constraints.tie([*self._labelled[left], *self._labelled[right]])
+            elif left in self._labelled and (value := arithmetic(right)):
+                for edge in self._labelled[left]:
+                    constraints.fix(edge, value)
+            else:
+                self._other_constraint(text)
+
+    def loaded(self, name: str | None) -> Loaded:
+        self._tie()
+        for factor in self._defaults.factors:
             self.builder.role(factor, "latent")
-        not_exogenous = {*factors, *indicators, *responses, *self._modelled}
-        groups = (
-            [name for name in factors if name not in indicators and name not in responses],
-            [name for name in predictors if name not in not_exogenous],
-            [name for name in responses if name not in indicators and name not in predictors],
-        )
-        limits.check_edges(sum(len(group) ** 2 // 2 for group in groups))
-        added = [pair for group in groups for pair in combinations(group, 2) if frozenset(pair) not in self._covaried]
+        added = [pair for pair in self._defaults.pairs() if frozenset(pair) not in self._covaried]
         self.builder.edge_list([(a, "<->", b) for a, b in added])
-        return [f"{a} ~~ {b}" for a, b in added]
+        if not added:
+            return Loaded(self.builder, name)
+        pairs = listed((f"{a} ~~ {b}" for a, b in added), 100)
+        message = f"added the covariances that lavaan's sem() adds by default: {pairs}"
+        advice = f"to leave one out, say `drop {added[0][0]} <-> {added[0][1]}` after loading the file"
+        return Loaded(self.builder, name, [GrewriteWarning(message, help=advice)])
 
 
 def read(source: Source) -> list[Loaded]:
-    reader = _Reader()
-    for span, text in _statements(source):
-        try:
-            reader.statement(text)
-        except GrewriteError as error:
-            raise error.at(span) from None
-    notes = []
-    if added := reader.add_defaults():
-        message = f"added the covariances that lavaan's sem() adds by default: {listed(added, 100)}"
-        notes.append(GrewriteWarning(message, help=f"to leave one out, write `{added[0].replace('~~ ', '~~ 0*')}`"))
-    return [Loaded(reader.builder, None, notes)]
+    models = []
+    for name, offset, model in _models(source):
+        reader = _Reader()
+        for span, text in _statements(source, offset, model):
+            try:
+                reader.statement(text)
+            except GrewriteError as error:
+                raise error.at(span) from None
+        models.append(reader.loaded(name))
+    if not models:
+        raise GrewriteError(f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`")
+    return models if len(models) > 1 else [models[0]._replace(name=None)]

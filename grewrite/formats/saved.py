@@ -13,7 +13,15 @@ from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import ROLES, MixedGraph
 
 VERSION = 2
-_SINCE_VERSION_2 = ("facts", "adjusted")  # a graph without these is written as version 1, which 0.1.0 opens
+_SINCE_VERSION_2 = (
+    "facts",
+    "adjusted",
+    "categorical",
+    "continuous",
+    "fixed",
+    "equal",
+    "constraints",
+)  # a graph without these is written as version 1, which 0.1.0 opens
 
 
 class _Encoded(str):
@@ -73,6 +81,9 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
         "facts": {name: [list(map(str, row)) for row in rows] for name, rows in details.facts.items()},
         "coefficients": [[str(a), mark, str(b), value] for (a, mark, b), value in details.coefficients.items()],
         "concentrations": [[str(a), mark, str(b), value] for (a, mark, b), value in details.concentrations.items()],
+        "fixed": [[str(a), mark, str(b), value] for (a, mark, b), value in details.fixed.items()],
+        "equal": [[list(map(str, edge)) for edge in tie] for tie in details.equal],
+        "constraints": list(details.constraints),
         "variances": {str(label): value for label, value in details.variances.items()},
         "positions": {str(label): list(position) for label, position in details.positions.items()},
     }
@@ -126,6 +137,9 @@ _SHAPES: dict[str, tuple[Any, str]] = {
     "blocks": ([[_NAME]], '[["X"], ["Y"]]'),
     "coefficients": ([[_NAME, str, _NAME, _NUMBER]], '[["X", "->", "Y", 0.5]]'),
     "concentrations": ([[_NAME, str, _NAME, _NUMBER]], '[["X", "--", "Y", 0.5]]'),
+    "fixed": ([[_NAME, str, _NAME, _NUMBER]], '[["F", "->", "X", 1]]'),
+    "equal": ([[[_NAME, str, _NAME]]], '[[["F", "->", "X"], ["G", "->", "Y"]]]'),
+    "constraints": ([str], '["a > 0"]'),
     "facts": ({"": [[_NAME]]}, '{"calls": [["f", "g"]]}'),
     "variances": ({"": _NUMBER}, '{"Y": 2}'),
     "positions": ({"": [_NUMBER, _NUMBER]}, '{"Y": [0, 1]}'),
@@ -168,6 +182,11 @@ def _builder(data: dict[str, Any]) -> GraphBuilder:
     for a, _, b, value in data.get("concentrations", ()):
         first, second = sorted((str(a), str(b)), key=builder.node)
         builder.concentrations[first, "--", second] = value
+    for a, mark, b, value in data.get("fixed", ()):
+        builder.fix(str(a), mark, str(b), value)
+    for tie in data.get("equal", ()):
+        builder.constraints.tie(builder.stored(str(a), mark, str(b)) for a, mark, b in tie)
+    builder.constraints.others |= dict.fromkeys(data.get("constraints", ()))
     for name, row in ((name, row) for name, rows in data.get("facts", {}).items() for row in rows):
         builder.fact(name, list(map(str, row)))
     for name, value in data.get("variances", {}).items():

@@ -14,10 +14,22 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.limits import MOST_PLACES
 from grewrite.base.text import clipped, counted, spelled
+from grewrite.graph.constraints import Constraints
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
-from grewrite.graph.marks import ARROW, DASHED, LETTER, MIRROR, SPELLING, STORED, WITH_A_CIRCLE, as_stored, letter_of
-from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph, stated_kind
+from grewrite.graph.marks import (
+    ARROW,
+    DASHED,
+    LETTER,
+    LINE,
+    MIRROR,
+    SPELLING,
+    STORED,
+    WITH_A_CIRCLE,
+    as_stored,
+    letter_of,
+)
+from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph, Uncertainty, edge_text, stated_kind
 from grewrite.graph.nodes import Label, Nodes, factorised
 from grewrite.graph.order import directed_cycle
 from grewrite.graph.pairs import Ids, as_ids
@@ -36,10 +48,6 @@ class CycleError(GrewriteError):
     """The arrows of a model go round."""
 
     arrows: Sequence[tuple[Label, Label]] = ()
-
-
-def edge_text(edge: Edge) -> str:
-    return f"{spelled(edge[0])} {edge[1]} {spelled(edge[2])}"
 
 
 def cycle_error(cycle: Sequence[Label]) -> CycleError:
@@ -73,6 +81,8 @@ class GraphBuilder:
         self.variances: dict[Label, float] = {}
         self.concentrations: dict[Edge, float] = {}
         self.facts: dict[str, dict[tuple[Label, ...], None]] = {}
+        self.constraints = Constraints()
+        self.uncertainty: Uncertainty | None = None
         self.mutual: list[tuple[Ids, Ids]] = []  # a matrix's opposite arrows: a line, unless the graph is cyclic
         self._ends: dict[int, tuple[array[int], array[int]]] = defaultdict(_no_ends)
 
@@ -109,13 +119,25 @@ class GraphBuilder:
         if first == second:
             raise _loop_error(a, letter)
         if coefficient is not None:
-            edge = (a, SPELLING[letter], b) if first == start else (b, SPELLING[letter], a)
+            edge = self.stored(a, mark, b)
             if letter not in (ARROW, DASHED):
                 raise GrewriteError(f"`{edge_text(edge)}` cannot have a coefficient: only `->` and `<->` can")
             _set_once(self.coefficients, edge, coefficient, f"`{edge_text(edge)}`")
         if coefficient != 0:
             self._ends[letter][0].append(first)
             self._ends[letter][1].append(second)
+
+    def stored(self, a: Label, mark: str, b: Label) -> Edge:
+        """The edge the way round in which it is stored."""
+        first, letter, _ = as_stored(self.node(a), letter_of(mark), self.node(b))
+        return (a, SPELLING[letter], b) if first == self.index[a] else (b, SPELLING[letter], a)
+
+    def fix(self, a: Label, mark: str, b: Label, value: float) -> None:
+        """An edge or a variance that `fit` leaves at that value. An edge of 0 is none."""
+        if a != b or mark != "<->":
+            self.edge(a, mark, b, None if value else 0)
+        if value or a == b:
+            self.constraints.fix(self.stored(a, mark, b), value)
 
     def edges(self, mark: str, firsts: Ids, seconds: Ids) -> None:
         """Add many edges at once, between ids from `nodes`."""
@@ -145,10 +167,11 @@ class GraphBuilder:
             self.edges(SPELLING[letter], *edges.of(letter).coordinates())
 
     def numbered_edges(self) -> list[Edge]:
-        return [*self.coefficients, *self.concentrations]
+        return [*self.coefficients, *self.concentrations, *self.constraints.edges()]
 
     def forget_edges(self, edges: Iterable[Edge]) -> None:
         """What is attached to them."""
+        self.constraints.forget(edges := set(edges))
         for edge in edges:
             self.coefficients.pop(edge, None)
             self.concentrations.pop(edge, None)
@@ -166,7 +189,7 @@ class GraphBuilder:
 
     def role(self, label: Label, role: str) -> None:
         self.node(label)
-        for one, other in (("latent", "selected"), ("exposure", "outcome")):
+        for one, other in (("latent", "selected"), ("exposure", "outcome"), ("categorical", "continuous")):
             if role in (one, other) and label in self.roles[one if role == other else other]:
                 raise GrewriteError(f"{code(label)} cannot be both `{one}` and `{other}`")
         self.roles[role][label] = None
@@ -199,6 +222,8 @@ class GraphBuilder:
             self.variance(label, value)
         for name, row in ((name, row) for name, rows in details.facts.items() for row in rows):
             self.fact(name, row)
+        self.constraints.include(details, self.stored)
+        self.uncertainty = details.uncertainty
         self.positions.update(details.positions)
         self.concentrations.update(details.concentrations)
 
@@ -206,9 +231,10 @@ class GraphBuilder:
         try:
             nodes = Nodes(_checked_labels(self.index))
             edges = self._checked_edges(nodes)
+            constraints = self.constraints.details(lambda edge: self._has_parameter(edges, *edge))
         except GrewriteError as error:
             raise error.at(span) from None
-        roles = {role: tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES}
+        roles: dict[str, Any] = {role: tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES}
         details = Details(
             self.kind,
             self.source,
@@ -220,11 +246,18 @@ class GraphBuilder:
             variances=FrozenDict(self.variances),
             concentrations=FrozenDict(self.concentrations),
             facts=FrozenDict({name: tuple(rows) for name, rows in self.facts.items()}),
+            **constraints,
+            uncertainty=self.uncertainty,
             has_numbers=self.has_numbers or bool(self.coefficients or self.variances),
         )
         nodes.index = dict(self.index)
         _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
         return graph_type(nodes, edges, details)
+
+    def _has_parameter(self, edges: Edges, a: Label, mark: str, b: Label) -> bool:
+        if a == b:
+            return mark == ("--" if len(edges.adjacency.along(self.index[a], LINE)) else "<->")
+        return self.index[b] in edges.adjacency.along(self.index[a], LETTER[mark])
 
     def build_edges(self) -> Edges:
         """Unchecked."""
@@ -256,6 +289,8 @@ class GraphBuilder:
 
 
 def as_triple(edge: Any) -> Edge:
+    if isinstance(edge, str | int):
+        raise GrewriteError(f"expected an edge, not {edge!r:.60}", help='pass a list of them, as in [("X", "Y")]')
     if not isinstance(edge, tuple | list) or len(edge) not in (2, 3) or isinstance(edge[-1], float | dict):
         advice = "for coefficients, pass a dict from such edges to their numbers"
         raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}", help=advice)

@@ -46,6 +46,11 @@ class Kind(NamedTuple):
     by_separator: bool = False  # a pair's statement is found by searching for a separator
 
     @property
+    def has_members(self) -> bool:
+        """Whether it stands for a class of graphs, of which `extend` picks one."""
+        return self.criterion in ("extension", "mags")
+
+    @property
     def with_article(self) -> str:
         return f"{'an' if self.title[0] in 'aeiouAL' else 'a'} {self.title}"
 

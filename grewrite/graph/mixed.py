@@ -9,14 +9,14 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
-from grewrite.base.text import counted
+from grewrite.base.text import counted, spelled
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_by_edges, kind_named
 from grewrite.graph.marks import ARROW, SPELLING
 from grewrite.graph.nodes import Label, Nodes
 
 Edge = tuple[Label, str, Label]
-ROLES = ("latent", "selected", "exposure", "outcome", "adjusted")
+ROLES = ("latent", "selected", "exposure", "outcome", "adjusted", "categorical", "continuous")
 _Key = TypeVar("_Key")
 _Value = TypeVar("_Value")
 
@@ -33,6 +33,15 @@ class FrozenDict(dict[_Key, _Value]):
         return FrozenDict, (dict(self),)
 
 
+class Uncertainty(NamedTuple):
+    """What a fit knew of its estimates. It holds while the graph has those numbers and no further edge."""
+
+    estimates: Mapping[Edge, float]
+    edge_count: int
+    slots: Mapping[Edge, int]  # the free parameters' places
+    covariance: Any
+
+
 class Details(NamedTuple):
     """Everything about a graph beyond its nodes and edges."""
 
@@ -45,11 +54,18 @@ class Details(NamedTuple):
     exposure: tuple[Label, ...] = ()
     outcome: tuple[Label, ...] = ()
     adjusted: tuple[Label, ...] = ()
+    categorical: tuple[Label, ...] = ()
+    continuous: tuple[Label, ...] = ()
     positions: Mapping[Label, tuple[float, float]] = FrozenDict()  # x grows rightwards, y downwards
     coefficients: Mapping[Edge, float] = FrozenDict()  # of arrows, and residual covariances of dashed edges
     variances: Mapping[Label, float] = FrozenDict()  # residual; 1 where absent
     concentrations: Mapping[Edge, float] = FrozenDict()  # of full lines, as fitted; (a, "--", a) is the diagonal
     facts: Mapping[str, tuple[tuple[Label, ...], ...]] = FrozenDict()  # labelled, of one to three places
+    # What `fit` must keep. A variance is (a, "<->", a).
+    fixed: Mapping[Edge, float] = FrozenDict()
+    equal: tuple[tuple[Edge, ...], ...] = ()
+    constraints: tuple[str, ...] = ()  # any others, in the words of their file
+    uncertainty: Uncertainty | None = None
     has_numbers: bool = True  # false for a result without edges that lost its variances, so that none is assumed
 
 
@@ -132,7 +148,7 @@ class MixedGraph:
 
     @property
     def roles(self) -> dict[str, tuple[Label, ...]]:
-        """The nodes of each role that has some: "latent", "selected", "exposure", "outcome" and "adjusted"."""
+        """The nodes of each role that has some, such as "latent"."""
         return {role: labels for role in ROLES if (labels := getattr(self.details, role))}
 
     @property
@@ -185,3 +201,7 @@ class MixedGraph:
 def stated_kind(graph: MixedGraph) -> str | None:
     """What a file must say, if the edges do not: "mag", or "admg from mag"."""
     return f"{graph.kind} from {graph.details.source}" if graph.details.source else graph.details.kind
+
+
+def edge_text(edge: Edge) -> str:
+    return f"{spelled(edge[0])} {edge[1]} {spelled(edge[2])}"

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code
-from grewrite.graph.builder import GraphBuilder, edge_text
+from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.marks import LETTER, LETTERS, MIRROR, SPELLING, STORED, as_stored, letter_of
-from grewrite.graph.mixed import Edge
+from grewrite.graph.mixed import Edge, edge_text
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.pairs import PairList, as_ids, mask_of
 

@@ -6,9 +6,8 @@ import numpy as np
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, code, listed
-from grewrite.graph.builder import edge_text
 from grewrite.graph.marks import DASHED, LINE
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import components
 from grewrite.graph.pairs import Ids
 from grewrite.numbers.sweeps import Array
@@ -48,7 +47,11 @@ def linear_system(graph: MixedGraph, query: str) -> LinearSystem:
 
 def _checked(graph: MixedGraph, query: str) -> LinearSystem:
     details, index = graph.details, graph.node_table.index
-    stated = {**details.coefficients, **details.concentrations}
+    stated = {
+        **{edge: value for edge, value in details.fixed.items() if edge[0] != edge[2]},
+        **details.coefficients,
+        **details.concentrations,
+    }
     if missing := [edge for edge in graph.edges() if edge not in stated]:
         raise GrewriteError(
             f"{code(query)} needs a number for every edge, and there is none for {listed(map(edge_text, missing))}",
@@ -64,7 +67,7 @@ def _checked(graph: MixedGraph, query: str) -> LinearSystem:
         values[mark][index[a], index[b]] = value
     residuals = values["<->"]
     for node, label in enumerate(graph.nodes):
-        residuals[node, node] = variance = details.variances.get(label, 1.0)
+        residuals[node, node] = variance = details.variances.get(label, details.fixed.get((label, "<->", label), 1.0))
         if variance <= 0:
             raise GrewriteError(f"the residual variance of {code(label)} is {variance:g}, and must be positive")
     for group in groups(graph, DASHED):

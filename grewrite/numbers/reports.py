@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import Any
 
 from grewrite.base.text import spelled
-from grewrite.graph.builder import edge_text
 from grewrite.graph.matrix import Matrix
-from grewrite.graph.mixed import Edge
+from grewrite.graph.mixed import Edge, edge_text
 from grewrite.graph.nodes import Label
 from grewrite.graph.results import Report
 

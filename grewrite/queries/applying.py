@@ -143,8 +143,14 @@ def _numbers(model: MixedGraph, outcome: MixedGraph) -> dict[str, Any]:
     may_differ = kind_named(outcome.kind).causal and edges.of(LINE).count == model.edge_table.of(LINE).count
     if not (may_differ or edges.count == model.edge_count) or not edges.is_part_of(model.edge_table):
         return {}
-    remaining = set(outcome.edges()) if old.coefficients else set()
+    remaining = set(outcome.edges()) if old.coefficients or old.fixed or old.equal else set()
+    ties = (tuple(edge for edge in tie if edge in remaining or edge[0] == edge[2]) for tie in old.equal)
     return {
+        "fixed": FrozenDict(
+            {edge: value for edge, value in old.fixed.items() if edge in remaining or edge[0] == edge[2]}
+        ),
+        "equal": tuple(tie for tie in ties if len(tie) > 1),
+        "constraints": old.constraints,
         "coefficients": FrozenDict({edge: value for edge, value in old.coefficients.items() if edge in remaining}),
         "variances": old.variances,
         "concentrations": old.concentrations,

@@ -9,11 +9,10 @@ import numpy as np
 from grewrite.base.errors import code
 from grewrite.base.text import spelled
 from grewrite.engine.run import initial_state, run
-from grewrite.graph.builder import edge_text
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
 from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import components, directed_cycle
 from grewrite.graph.pairs import Ids, mask_of
 from grewrite.queries.ancestry import first_pair

@@ -10,6 +10,6 @@ from grewrite.queries.stating import require_acyclic
 
 def order(graph: MixedGraph) -> NodeSet:
     """For a graph that stands for many, an order of one of them."""
-    member = reading.member_of(graph) if kind_named(graph.kind).criterion in ("extension", "mags") else graph
+    member = reading.member_of(graph) if kind_named(graph.kind).has_members else graph
     require_acyclic(member)
     return NodeSet(graph.node_table.named(topological_order(member.edge_table)))

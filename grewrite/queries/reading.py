@@ -9,7 +9,7 @@ from grewrite.engine.run import run
 from grewrite.engine.transform import Transform
 from grewrite.graph.builder import AnyGraph
 from grewrite.graph.kinds import KINDS, Kind, kind_named
-from grewrite.graph.marks import ARROW
+from grewrite.graph.marks import ARROW, LINE
 from grewrite.graph.mixed import MixedGraph, Origin
 from grewrite.queries.equivalence.extension import extension
 from grewrite.queries.library import builtin
@@ -17,7 +17,7 @@ from grewrite.queries.offences import Offence, offence
 from grewrite.queries.stating import claimed, require_acyclic
 
 _ASK_THE_MODEL = "ask it of the model that this graph came from"
-_WITH_SELECTED = "a query with a conditioning set takes them in, such as `summary`"
+_WITH_SELECTED = "`drop selected` takes the role away; `adjust`, and queries with a conditioning set, take them in"
 
 
 def refusal(graph: MixedGraph, query: str, advice: str = _ASK_THE_MODEL) -> GrewriteError:
@@ -81,6 +81,9 @@ def _not_accepted(graph: MixedGraph, options: list[Acceptance], offences: list[O
                 "`return KIND` in a transform, with `essential`, `lwf`, `amp` or `ribbonless`",
             )
     takes_a_dag = any(_can_be_assumed(kind) and ARROW in KINDS[kind].letters for kind in kinds)
+    if offences and graph.details.kind is None and graph.edge_table.letters in ((LINE,), (ARROW, LINE)):
+        advice = "say `kind essential` or `kind pdag` in the model, or `use NAME as pdag` after a `load`"
+        return refusal(graph, query, f"{offences[0].text}; if their direction is unknown, {advice}")
     if offences:
         return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}, and {offences[0].text}")
     if criterion == "extension" and takes_a_dag:

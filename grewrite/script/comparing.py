@@ -5,10 +5,10 @@ from typing import Any
 
 from grewrite.base.errors import GrewriteError, listed
 from grewrite.formats.declarations import declare
-from grewrite.graph.builder import GraphBuilder, edge_text
+from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import LETTER, is_symmetric
 from grewrite.graph.matrix import Matrix
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.results import NodeSet, Tuples, names_text, set_text
 from grewrite.script.answers import InstrumentListing, Listing, PathListing
 from grewrite.syntax.tree import Literal

@@ -5,12 +5,13 @@ from itertools import islice
 from typing import Any
 
 from grewrite.base.errors import GrewriteError, code
-from grewrite.base.text import clipped, counted, printable, spelled
+from grewrite.base.text import clipped, counted, printable, quoted, spelled
 from grewrite.formats import table as formats
+from grewrite.formats.graphviz import PICTURES
 from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import SPELLING
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.results import NodeSet, Report, fact_line, names_text, set_text
 from grewrite.queries import meaning
 from grewrite.script.answers import Answer, set_words
@@ -42,6 +43,10 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
         yield from pieces if graph.edge_count else ["  no edges\n"]
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
+    if details.fixed:
+        yield f"fixed {', '.join(f'{edge_text(edge)} at {value:.6g}' for edge, value in details.fixed.items())}\n"
+    yield from (f"equal {', '.join(map(edge_text, tie))}\n" for tie in details.equal)
+    yield from (f"fixed by {quoted(text)}\n" for text in details.constraints)
     facts = (f"fact {fact_line(name, row)}\n" for name, rows in details.facts.items() for row in rows)
     yield from islice(facts, most_edges)
     if next(facts, None):
@@ -117,6 +122,8 @@ def in_format(answer: Answer, format: str) -> Iterable[Any]:
         return json_line(answer)
     if format in ("csv", "tsv") and hasattr(value, "table"):
         return value.table("," if format == "csv" else "\t")
+    if format in PICTURES and hasattr(value, "picture"):
+        return [value.picture(format).decode() if format == "svg" else value.picture(format)]
     if format in ("tikz", "latex") and hasattr(value, "latex"):
         return [value.latex() + "\n"]
     raise GrewriteError(

@@ -18,8 +18,19 @@ from grewrite.script.answers import Answer
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
 from grewrite.syntax.parser import path_text
+from grewrite.syntax.scanner import YIELDING
 
 _ALSO_CALLED = {"cpdag": "essential", "covariance": "cov", "concentration": "con", "regression": "reg", "print": "show"}
+_ALSO_CALLED |= {
+    "adjustmentsets": "adjust",
+    "isadjustmentset": "adjust",
+    "instrumentalvariables": "instruments",
+    "impliedconditionalindependencies": "independences",
+    "dseparated": "dsep",
+    "equivalenceclass": "essential",
+    "markovblanket": "blanket",
+    "localtests": "test",
+}
 Progress = Callable[[int, int], None]
 
 
@@ -118,7 +129,7 @@ class Request:
     def _check_shape(self) -> None:
         query, call = self.query, self.call
         if query.counts is not None and len(self.arguments) not in query.counts:
-            numbers = " or ".join(str(count or "no") for count in query.counts)
+            numbers = " or ".join(map(str, query.counts)) if query.counts != (0,) else "no"
             noun = "set" if query.arguments == "sets" else "argument"
             noun += "" if query.counts == (1,) else "s"
             error = self.misuse(f"takes {numbers} {noun}, not {len(self.arguments)}")
@@ -158,14 +169,20 @@ class Request:
     def given_or_empty(self) -> Ids:
         return NO_IDS if self.given is None else self.given
 
+    @property
+    def ends(self) -> tuple[Ids | None, Ids | None]:
+        """X and Y, if they are named."""
+        x, y = self.sets or (None, None)
+        return x, y
+
     def word(self, position: int = 0) -> tree.Name:
         argument = self.arguments[position]
         if not isinstance(argument, tree.Name):
             raise self.misuse("takes a name here", argument.span)
         return argument
 
-    def path(self) -> str:
-        return resolved(self.word()._replace(text=path_text(self.word())), self.context.folder)
+    def path(self, name: tree.Name) -> str:
+        return resolved(name._replace(text=path_text(name)), self.context.folder)
 
     def whole_number(self, name: tree.Name | None, default: Any = None) -> Any:
         if name and not (name.text.isdecimal() and len(name.text) < 19):
@@ -201,7 +218,7 @@ def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:
     advice = did_you_mean(meant, [*workspace.transforms, *words.known()])
     if name.text in registry.SWEEPS:
         advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
-    elif name.text in words.YIELDING:
+    elif name.text in YIELDING:
         advice = f"it is a statement of its own, as in `{name.text} A`"
     elif name.text == "c":
         advice = "a set goes in braces, as in `{X, Y}`"

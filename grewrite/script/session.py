@@ -24,6 +24,7 @@ from grewrite.script.request import Context, Progress, resolved, unknown_query
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
 from grewrite.syntax.parser import as_call
+from grewrite.syntax.scanner import YIELDING
 
 # "check" resolves each query's names and runs none; "define" passes over outputs and assertions.
 Mode = Literal["run", "check", "define"]
@@ -121,13 +122,15 @@ class Session:
     def _as_meant(self, statement: tree.Statement) -> tree.Statement:
         """`drop A` and `adjusted W` parse as queries, since a transform of one's own may have that name."""
         call = statement.value if isinstance(statement, tree.Output) and not statement.path else None
-        if not isinstance(call, tree.Call) or call.name.text not in words.YIELDING:
+        if not isinstance(call, tree.Call) or call.name.text not in YIELDING:
             return statement
         if call.name.text in self.workspace.transforms or not call.arguments or call.given or call.options:
             return statement
         nodes = tree.Union(call.arguments, call.span)
         return (
-            tree.Drop(nodes, None, call.span) if call.name.text == "drop" else tree.Role("adjusted", nodes, call.span)
+            tree.Drop(nodes, None, call.span)
+            if call.name.text == "drop"
+            else tree.Role(call.name.text, nodes, call.span)
         )
 
     # Definitions

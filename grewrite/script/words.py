@@ -1,11 +1,15 @@
 """The words of a script that are not queries."""
 
 from grewrite.queries import registry
+from grewrite.syntax.scanner import YIELDING
 
 STATEMENTS = {
     "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B`, `A o-> B` and `F =~ a + b`.",
     "latent U": "A role. The others are `selected`, `exposure`, `outcome` and `adjusted`.",
     "drop A -> B": "Take an edge out of the model. Also `drop A` for a node, and `drop latent U` for a role.",
+    "categorical A": "How a node's column of data is to be read. The other way is `continuous`.",
+    "fixed Y ~ 1*X": "A value that `fit` must keep.",
+    "equal F -> a, G -> b": "Parameters that `fit` must keep equal.",
     "kind cyclic": "How the model is to be read. This kind allows directed cycles.",
     "fact calls(a, b)": "A labelled fact, which a transform reads with `input`.",
     "let S = X, Y": "Name a set, or the result of a query.",
@@ -26,10 +30,6 @@ KEYWORDS = (
 )
 
 
-# These begin a statement too, unless a transform has the name.
-YIELDING = ("drop", "adjusted")
-
-
 def known() -> list[str]:
     """All that can begin a statement or stand for a query, in alphabetical order."""
-    return sorted({*KEYWORDS, *YIELDING, *registry.SWEEPS, *registry.built_in()})
+    return sorted({*KEYWORDS, *YIELDING, "fixed", "equal", *registry.SWEEPS, *registry.built_in()})

@@ -36,6 +36,7 @@ _HABITS = {
     r"(<-|=)\s*DAG\($": "paste the call alone, as `DAG(...)`; to name it, write `model g { DAG(...) }`",
     r"\bc\($": "a set goes in braces, as in `{X, Y}`",
     r"\sgiven$": "the conditioning set goes after a bar, as in `dsep A, B | C`",
+    r"\stype =?\s*\w+$|\seffect\s*=$": "for a direct effect, end the query in `effect direct`",
     r"_\|_ \S+$": "independence is written `_||_`",
     r"^(reg|blockcon) \S+$": "this is a query, written `reg Y | X, Z`; a formula stands alone",
     r"^chain\s*\{$": "the kind comes first: `chain lwf`, `chain amp` or `chain mrg`",

@@ -133,6 +133,24 @@ class _Builder:
     def drop(self, span: Span, *parts: Any) -> tree.Drop:
         return tree.Drop(parts[-1], _one(parts, str), span)
 
+    def fixed(self, span: Span, stated: Declaration | Name) -> Declaration:
+        if isinstance(stated, Name):
+            return Declaration(span, constraint=stated.text)
+        if stated.edges or not (stated.coefficients or stated.variances):
+            raise GrewriteError(
+                "`fixed` needs a number for each term", span, "as in `fixed Y ~ 0.5*X` or `fixed F ~~ 1*F`"
+            )
+        fixed = [*stated.coefficients, *(((name, "<->", name), value) for name, value in stated.variances)]
+        return Declaration(span, stated.nodes, roles=stated.roles, fixed=fixed)
+
+    def equal(self, span: Span, *parts: Declaration) -> Declaration:
+        edges = [edge for part in parts for edge in part.edges]
+        if len(set(edges)) < 2:
+            raise GrewriteError(
+                "`equal` ties two edges or more", span, "as in `equal F -> a, G -> b`; a variance is `a <-> a`"
+            )
+        return Declaration(span, equal=edges)
+
     def number(self, span: Span, *parts: Any) -> float:
         return float(parts[-1].text) * (-1 if parts[0] == "-" else 1)
 

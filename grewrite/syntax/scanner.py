@@ -34,11 +34,13 @@ _OPTIONS = {
     "rows",
     "from",
 }
-_BEFORE_EDGES = ("ASSERT", "DROP")  # statements in which a model's notation may follow
+_BEFORE_EDGES = ("assert", "drop", "fixed", "equal")  # statements in which a model's notation may follow
 _MODIFIERS = ("matrix", "numeric", "symbolic", "trace", "plan")
 _HEAD_WORDS = {"mark", "new", "latent", "selected"}  # before a variable; and otherwise variables or relations
 _QUERIES_OR_GRAPHS = ("pag", "mag", "pdag")
 _IN_BRACES = r""""(?:[^"\\\n]|\\.)*+"|`[^`\n]*+`|#[^\n]*+|[{}]|(?P<sign>->|<-|--|@-|\[)"""
+# These begin a statement, unless a transform has the name.
+YIELDING = ("drop", "adjusted", "categorical", "continuous")
 RELATIVES = ("pa", "ch", "an", "de")
 _NUMERIC_NAME = re.compile(r"[\w.]+")
 
@@ -59,7 +61,8 @@ class Scanner:
         while True:
             if not self._statement and self._machine.takes("PLAIN") and self._begin_statement():
                 continue
-            if self._statement and self._statement[0].type in _BEFORE_EDGES and self._machine.takes("_ARROWS"):
+            may_hold_edges = self._statement and self._statement[0].text in _BEFORE_EDGES
+            if may_hold_edges and (self._machine.takes("_ARROWS") or self._machine.takes("_FORMULA")):
                 self._announce()
             token = self._peek(0)
             self._ahead.popleft()
@@ -102,7 +105,7 @@ class Scanner:
     def _begin_statement(self) -> bool:
         """Announce a model statement. True if a whole run of them was taken at once."""
         first = self._peek(0)
-        if first.type not in mistakes.WORDS and first.text != "{":
+        if not self._may_begin_a_model(first):
             return False
         if end := plain_run(self._source.text, first.start):
             self._feed(Token("PLAIN", "", first.start, end))
@@ -196,7 +199,12 @@ class Scanner:
                 word.text != "as" and self._statement[-1].text in _MODIFIERS and self._machine.takes("CHAIN")
             )
             return following.type in mistakes.WORDS and not names_a_query
-        if word.text in ("drop", "adjusted") and self._machine.takes("CHAIN"):
+        if word.text in ("fixed", "equal"):
+            is_by = word.text == "fixed" and following.text == "by" and self._scan(following.end).type == "QUOTED"
+            return is_by or (self._may_begin_a_model(following) and self._notation_from(following) is not None)
+        if word.text == "by" and self._statement[-1].type == "FIXED":
+            return following.type == "QUOTED"
+        if word.text in YIELDING and self._machine.takes("CHAIN"):
             return word.text == "drop" and self._drops_more_than_nodes(following)  # see `Session`
         if self._statement and self._statement[-1].type == "DROP" and word.text in ROLES:
             return following.type in mistakes.WORDS or following.text == "{"
@@ -214,8 +222,12 @@ class Scanner:
             return following.text == "{" and self._holds_a_graph(following.start)
         return following.type != "MARK" or following.text in _AFTER_KEYWORDS
 
+    @staticmethod
+    def _may_begin_a_model(token: Token) -> bool:
+        return token.type in mistakes.WORDS or token.text == "{"
+
     def _drops_more_than_nodes(self, following: Token) -> bool:
-        if following.type not in mistakes.WORDS and following.text != "{":
+        if not self._may_begin_a_model(following):
             return False
         after = self._scan(following.end)
         is_role = following.text in ROLES and (after.type in mistakes.WORDS or after.text == "{")

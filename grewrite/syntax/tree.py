@@ -70,6 +70,9 @@ class Declaration(NamedTuple):
     factors: Sequence[str] = ()  # left of `=~`
     kind: str | None = None  # as stated: "mag", or "admg from mag"
     facts: Sequence[tuple[str, Sequence[str]]] = ()
+    fixed: Sequence[tuple[NamedEdge, float]] = ()
+    equal: Sequence[NamedEdge] = ()
+    constraint: str | None = None  # one that `fit` cannot keep
 
 
 class Role(NamedTuple):

@@ -9,7 +9,7 @@ import pytest
 from scipy import stats
 
 import grewrite as gw
-from grewrite.numbers import fitting
+from grewrite.numbers.fitting import likelihood
 from tests.support.command import objects, script
 
 DATA = Path(__file__).parents[1] / "data"
@@ -46,7 +46,7 @@ def test_shipleys_test_agrees_with_ggm():
 
 def test_each_check_is_a_t_test_adjusted_by_holms_method():
     checks = gw.model(MODELS["dag"]).test(SAMPLE).checks
-    for statement, correlation, p, _ in checks:
+    for statement, correlation, p, *_ in checks:
         design = np.column_stack([np.ones(60), FRAME[list(statement.given)]])
         a, b = (FRAME[n] - design @ np.linalg.lstsq(design, FRAME[n])[0] for n in (*statement.a, *statement.b))
         df = 58 - len(statement.given)
@@ -99,7 +99,7 @@ def test_data_as_people_save_them(folder, variant):
     ("frame", "words"),
     [
         (FRAME.assign(a=FRAME.a.mask(FRAME.index == 4)), "`a` are missing in 1 row, first in row 5"),
-        (FRAME.assign(a="high"), "`a` holds text"),
+        (FRAME.assign(a=FRAME.a.astype(str) + " kg"), "`a` holds text"),
         (FRAME.drop(columns="d"), "no column for `d`"),
         (FRAME.assign(b=1.5), "`b` is constant"),
         (FRAME.head(3), "too few rows"),
@@ -121,15 +121,9 @@ def test_rows_are_dropped_only_on_request_and_never_silently(folder):
 
 
 def test_non_convergence_is_an_error(monkeypatch):
-    monkeypatch.setattr(fitting, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(likelihood, "MOST_ITERATIONS", 2)
     with pytest.raises(gw.GrewriteError, match="did not converge"):
         gw.model(MODELS["covariance"]).fit(SAMPLE)
-
-
-@pytest.mark.parametrize("text", ["a -> b; a <-> b", "u -> {a, b}; latent u"])
-def test_what_cannot_be_fitted_points_to_mag(text):
-    with pytest.raises(gw.GrewriteError, match="mag"):
-        gw.model(text).fit(SAMPLE)
 
 
 @pytest.mark.parametrize(

@@ -179,7 +179,7 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("a -> b -- c; use main as lwf; cov", "cov", "LWF"),
         ("a -> b -- c -- a; use main as amp", "use main as amp", "not an AMP chain graph"),
         ("a -> b; let g = essential; use g; mag", "mag", "essential"),
-        ("a -> b; let g = mag; use g; adjust a, b", "adjust a, b", "maximal ancestral"),
+        ("a -> b; let g = mag; use g; identify a, b", "identify a, b", "maximal ancestral"),
         ("a -- b -- c -- d -- a; extend", "extend", "none exists"),
         ("a -> b -- c <- d; meek", "meek", "no DAG extends"),
         (RULE("i -> j => i -> k"), "k", "not bound"),

@@ -2,10 +2,9 @@
 
 from grewrite.base.text import spelled
 from grewrite.engine.run import run, tuples_of
-from grewrite.graph.builder import edge_text
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import ENDS, LINE, TAIL
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.pairs import Ids
 from grewrite.graph.revising import edges_between
 from grewrite.queries import reading, sets

@@ -122,14 +122,19 @@ class Effect:
     def notes(self) -> list[str]:
         """What a reader of any answer must know."""
         notes = []
+        if len(hidden := sets.common(sets.union(self.x, self.y), self.latent)):
+            notes.append(f"{self.names(hidden)} is latent, so this needs a measurement of it")
         if len(self._selecting):
             culprits = names_text(self.named(self._selecting)[:5])
             reason = f"the selection is tied to {self.names(self.y)} through {culprits}"
             notes.append(f"the effect among the selected need not be the population's: {reason}")
         elif len(self.selected):
             notes.append("the effect among the selected is the population's too")
+        return notes + self.if_chosen()
+
+    def if_chosen(self) -> list[str]:
         origin = self.model.origin
-        is_chosen = origin and not origin.recipe and kind_named(origin.model.kind).criterion in ("extension", "mags")
+        is_chosen = origin and not origin.recipe and kind_named(origin.model.kind).has_members
         if is_chosen and self.model != self.model.model:
-            notes.append("this holds in the one graph that `extend` chose; ask the class itself for what holds in all")
-        return notes
+            return ["this holds in the one graph that `extend` chose; ask the class itself for what holds in all"]
+        return []

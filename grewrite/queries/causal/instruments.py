@@ -28,12 +28,19 @@ class Instrument(NamedTuple):
 
 
 class _Search:
-    def __init__(self, effect: Effect) -> None:
+    def __init__(self, effect: Effect, required: Ids) -> None:
         require_single("instruments", effect.x, effect.y)
-        self._graph, self._x, self._y, self._selected = effect.backdoor, effect.x, effect.y, effect.selected
+        self._graph, self._x, self._y, self._selected = (
+            effect.backdoor,
+            effect.x,
+            effect.y,
+            sets.union(effect.selected, required),
+        )
         self._hidden = sets.union(effect.unusable, effect.x)
         is_hopeless = len(sets.common(effect.selected, effect.forbidden)) > 0
-        self.candidates = NO_IDS if is_hopeless else sets.without(sets.observed(effect.graph), self._hidden, effect.y)
+        self.candidates = (
+            NO_IDS if is_hopeless else sets.without(sets.observed(effect.graph), self._hidden, effect.y, required)
+        )
 
     def _connected(self, start: Ids, given: Ids) -> Ids:
         return sets.searched(self._graph, "_connected", start, np.concatenate((given, self._selected)))
@@ -98,11 +105,11 @@ class _Search:
                 yield given
 
 
-def instruments(effect: Effect, every_set: bool = False) -> Iterator[Instrument]:
+def instruments(effect: Effect, every_set: bool = False, required: Ids = NO_IDS) -> Iterator[Instrument]:
     """In the graph's order. A node is an instrument given some minimal separator just if it is given the nearest."""
-    searching = _Search(effect)
+    searching = _Search(effect, required)
     return (
-        Instrument(effect.graph.nodes[node], effect.named(given))
+        Instrument(effect.graph.nodes[node], effect.named(given + required.tolist()))
         for node, nearest in sorted(searching.with_nearest_sets().items())
         for given in (searching.every_set(node) if every_set else [nearest])
     )

@@ -5,10 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from grewrite.graph.builder import edge_text
 from grewrite.graph.kinds import KINDS, misfit_letter
 from grewrite.graph.marks import ARROW, MIRROR, SPELLING
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import topological_order
 from grewrite.graph.pairs import sorted_distinct
 from grewrite.graph.results import Report

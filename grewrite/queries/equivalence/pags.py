@@ -5,10 +5,10 @@ import numpy as np
 from grewrite.base.errors import GrewriteError, listed
 from grewrite.base.text import spelled
 from grewrite.engine.run import run
-from grewrite.graph.builder import AnyGraph, edge_text
+from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.marks import ARROW, CIRCLES, LINE
-from grewrite.graph.mixed import MixedGraph, Origin
+from grewrite.graph.mixed import MixedGraph, Origin, edge_text
 from grewrite.graph.pairs import PairList, joined
 from grewrite.queries.equivalence.extension import NoExtension, extended_edges
 from grewrite.queries.library import builtin

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TypeVar
 
-from grewrite.graph.pairs import Ids
 from grewrite.graph.results import NodeSet, names_text, set_text
 from grewrite.queries import sets
 from grewrite.queries.causal.adjustment import Adjustment
@@ -36,18 +35,17 @@ def _listing(request: Request, found: Iterator[NodeSet], title: str) -> Answer:
     return Answer(Listing(shown, title, complete))
 
 
-def _ends(request: Request) -> tuple[Ids | None, Ids | None]:
-    x, y = request.sets or (None, None)
-    return x, y
-
-
 def paths(request: Request) -> Answer:
     graph, only = request.graph, request.choice("only", *routes.SORTS)
-    shown, complete = _first(request, routes.paths(graph, *_ends(request), request.given_or_empty, only))
-    nodes = (*ends_of(graph, "paths", *_ends(request)), sets.conditioning_set(graph, request.given_or_empty))
+    shown, complete = _first(request, routes.paths(graph, *request.ends, request.given_or_empty, only))
+    nodes = (*ends_of(graph, "paths", *request.ends), sets.conditioning_set(graph, request.given_or_empty))
     x, y, given = (names_text(graph.node_table.named(each)) for each in nodes)
     title = f"{f'{only} ' if only else ''}paths from {x} to {y}{f' given {given}' if given else ''}"
-    return Answer(PathListing(shown, title, complete))
+    unused = sets.without(sets.with_role(graph, "adjusted"), *nodes)
+    advice = (
+        f"{names_text(graph.node_table.named(unused))} is marked `adjusted`: to condition on it, put it after a bar"
+    )
+    return Answer(PathListing(shown, title, complete), notes=[advice] if len(unused) else [])
 
 
 def separators(request: Request) -> Answer:
@@ -60,7 +58,7 @@ def separators(request: Request) -> Answer:
 
 
 def adjustment_of(request: Request) -> Adjustment:
-    return Adjustment(request.graph, request.name, *_ends(request), request.choice("effect", *EFFECTS) or "total")
+    return Adjustment(request.graph, request.name, *request.ends, request.choice("effect", *EFFECTS) or "total")
 
 
 def about(effect: Effect, answer: Answer) -> Answer:
@@ -93,7 +91,7 @@ def optimal(request: Request) -> Answer:
 
 
 def instruments(request: Request) -> Answer:
-    effect = Effect(request.graph, request.name, *_ends(request), request.choice("effect", *EFFECTS) or "total")
+    effect = Effect(request.graph, request.name, *request.ends, request.choice("effect", *EFFECTS) or "total")
     every_set = request.choice("sets", "nearest", "all") == "all"
     found = instruments_for(effect, every_set)
     shown, complete = _first(request, found) if every_set or "limit" in request.options else (list(found), True)
@@ -104,7 +102,7 @@ def instruments(request: Request) -> Answer:
 def frontdoor(request: Request) -> Answer:
     from grewrite.queries.causal import front_door
 
-    effect = front_door.effect_for(request.graph, request.name, *_ends(request))
+    effect = front_door.effect_for(request.graph, request.name, *request.ends)
     if request.given is None:
         found = front_door.minimal_set(effect.graph, effect.x, effect.y)
         return Answer(None if found is None else effect.named(found), f"a minimal front-door set for {effect.text}")
@@ -119,7 +117,7 @@ def identify(request: Request) -> Answer:
     from grewrite.queries.causal import identification
 
     as_latex = request.choice("as", "latex")
-    found = identification.identify(request.graph, *_ends(request), request.given_or_empty)
+    found = identification.identify(request.graph, *request.ends, request.given_or_empty)
     if as_latex:
         return Answer(found, extra={"latex": found.latex()}, text=[found.latex(), *map("% {}".format, found.remarks())])
     return Answer(found)

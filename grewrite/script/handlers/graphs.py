@@ -4,6 +4,7 @@ import numpy as np
 
 from grewrite.base.text import spelled
 from grewrite.formats.adjacency import CODINGS, adjacency_matrix
+from grewrite.graph.kinds import kind_named
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS
@@ -31,7 +32,9 @@ def extend(request: Request) -> Answer:
 
 def order(request: Request) -> Answer:
     nodes = ordering.order(request.graph)
-    return Answer(nodes, text=[f"causes first: {names_text(nodes)}"])
+    is_one_of_many = kind_named(request.graph.kind).has_members and not request.graph.has_only_arrows
+    notes = ["this is an order of one member of the class; others may have another"] if is_one_of_many else []
+    return Answer(nodes, text=[f"every arrow points forwards in: {names_text(nodes)}"], notes=notes)
 
 
 def classify(request: Request) -> Answer:

@@ -1,12 +1,16 @@
 """Parameter matrices, and data. Each imports its own module, since SciPy and SymPy are slow to load."""
 
 from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.script.answers import Answer
 from grewrite.script.models import Model
 from grewrite.script.request import Request
+from grewrite.syntax.tree import Name
+
+if TYPE_CHECKING:
+    from grewrite.numbers.sample import Source
 
 
 def _behind(request: Request, compute: Callable[..., Any], legend: list[str]) -> Answer:
@@ -37,24 +41,42 @@ def simulate(request: Request) -> Answer:
     return Answer(simulate(request.graph, *map(request.whole_number, (request.word(), request.options.get("seed")))))
 
 
-def _data(request: Request) -> tuple[str, str]:
-    request.context.opened(path := request.path())
-    return path, request.choice("missing", "refuse", "drop") or "refuse"
+def _source(request: Request, name: Name) -> "Source":
+    from grewrite.numbers.sample import Source
+
+    request.context.opened(path := request.path(name))
+    missing = request.choice("missing", "refuse", "drop") or "refuse"
+    return Source(path, missing, request.whole_number(request.options.get("rows")))
 
 
 def fit(request: Request) -> Answer:
-    from grewrite.numbers.fitting import fit
+    from grewrite.numbers.fitting.fit import fit
 
-    fitted = fit(request.graph, *_data(request))
+    fitted = fit(request.graph, _source(request, request.word()))
     request.workspace.models[request.workspace.current] = Model(fitted.graph)
     return Answer(fitted)
 
 
 def test(request: Request) -> Answer:
     from grewrite.formats.delimited import number_in
-    from grewrite.numbers.checks import check_independences
+    from grewrite.numbers.testing.checks import check_independences
 
-    (path, missing), stated = _data(request), request.options.get("alpha")
+    source, stated = _source(request, request.word()), request.options.get("alpha")
     if (alpha := number_in(stated.text) if stated else 0.05) is None:
         raise GrewriteError(f"expected a number, found {code(stated and stated.text)}", stated and stated.span)
-    return Answer(check_independences(request.graph, path, alpha, missing))
+    return Answer(check_independences(request.graph, source, alpha))
+
+
+def effects(request: Request) -> Answer:
+    from grewrite.numbers.effects import effects
+
+    return Answer(effects(request.graph, *request.ends))
+
+
+def estimate(request: Request) -> Answer:
+    from grewrite.numbers.estimating import estimate
+
+    if "from" not in request.options:
+        raise request.misuse("needs data")
+    source, which = _source(request, request.options["from"]), request.choice("effect", "total", "direct") or "total"
+    return Answer(estimate(request.graph, *request.ends, source, which))

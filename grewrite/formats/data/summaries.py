@@ -1,0 +1,87 @@
+"""What is not an observation: a row of totals, or a whole table that is a covariance matrix."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from grewrite.base.cells import name_in
+from grewrite.base.errors import GrewriteError, code
+from grewrite.formats.data.columns import Column
+from grewrite.formats.data.tables import Table, positions
+from grewrite.graph.nodes import Label
+
+_TOTAL = r"(?:(?:grand|sub)\W?)?totals?|sum|summe|gesamt|totale"
+_STATISTIC = r"all|overall|mean|average|avg|median|sd|std\.?(?: ?dev\w*)?|min|max|count|n"
+_LABEL = re.compile(rf"(?im)^\W*(?:(?:.*\b)?(?P<total>{_TOTAL})\b.*|{_STATISTIC})\W*$")
+_LAST_ROWS = 8  # where a spreadsheet's statistics stand
+_LEAST_SUMMED = 3  # rows: with fewer, one may be the sum of the others by chance
+_ROUNDING = 0.011  # of a correlation that was printed twice, to two places
+
+
+def _adds_up(numbers: Sequence[NDArray[np.float64]], row: int) -> int:
+    """How many columns have the sum of all earlier rows there; or none, if any other has a number there."""
+    stated = [values for values in numbers if not np.isnan(values[row])]
+    if not all(abs(np.nansum(values[:row]) - values[row]) <= 1e-4 * abs(values[row]) for values in stated):
+        return 0
+    return sum(int(np.count_nonzero(values[:row])) >= _LEAST_SUMMED for values in stated)
+
+
+def row_of_totals(table: Table, columns: Mapping[Label, Column]) -> str | None:
+    """The name of the last row, if it is the sum of the others. Any other row of statistics is an error."""
+    numbers = [column.values for column in columns.values() if column.levels is None]
+    size = len(next(iter(columns.values())).values)
+    names = list(map(str, table.row_names))
+    if size and _adds_up(numbers, size - 1) > (0 if names and _LABEL.match(names[-1]) else 1):
+        last = names.pop().strip() if names else ""
+        _require_no_statistics(table, names, [values[:-1] for values in numbers])
+        return last if _LABEL.match(last) else f"row {size}"
+    _require_no_statistics(table, names, numbers)
+    return None
+
+
+def _require_no_statistics(table: Table, names: list[str], numbers: Sequence[NDArray[np.float64]]) -> None:
+    labels = {name: match for name in set(names) if not name.isdigit() and (match := _LABEL.match(name))}
+    for row, name in enumerate(names) if labels else ():
+        if name in labels:
+            is_at_the_foot = row >= len(names) - _LAST_ROWS and names.count(name) == 1 and len(name) > 1
+            is_subtotal = labels[name]["total"] and row > 1 and _closes_a_run(numbers, row)
+            if is_at_the_foot or is_subtotal:
+                message = f"the row {code(name.strip())} looks like a summary, not an observation"
+                raise GrewriteError(message, table.place(row), "take it out; or if it is an observation, rename it")
+
+
+def _closes_a_run(numbers: Sequence[NDArray[np.float64]], row: int) -> bool:
+    """Whether it is the sum of some rows just above it."""
+    fits = [np.isclose(np.nancumsum(values[row - 1 :: -1]), values[row], rtol=1e-4)[1:] for values in numbers]
+    return bool(fits) and bool(np.all(fits, axis=0).any())
+
+
+def covariance_matrix(table: Table, found: Mapping[Label, int], is_expected: bool) -> NDArray[np.float64] | None:
+    """Between the found columns, if the table is such a matrix: whole, or one triangle of it."""
+    header = [position for position, name in enumerate(table.header) if str(name)]
+    size = len(table.column(next(iter(found.values()))))
+    if size > len(table.header) + _LAST_ROWS:
+        return None
+    named = positions([name_in(str(name)) for name in table.row_names], list(found))
+    is_named = len(named) == len(found) and all(len(rows) == 1 for rows in named.values())
+    if not is_named and size != len(header):
+        return None
+    rows = [named[label][0] if is_named else header.index(position) for label, position in found.items()]
+    columns = [list(table.column(position)) for position in found.values()]
+    matrix = np.array([[table.number(str(cells[row]).strip().rstrip("*")) for cells in columns] for row in rows], float)
+    matrix = np.where(np.isnan(matrix), matrix.T, matrix)
+    if is_expected and not (matrix * matrix.T)[~np.eye(len(matrix), dtype=bool)].any():  # zeros for the other triangle
+        matrix = matrix + matrix.T - np.diag(matrix.diagonal())
+    scale = np.sqrt(np.abs(np.outer(matrix.diagonal(), matrix.diagonal())))
+    is_symmetric = (np.abs(matrix - matrix.T) <= _ROUNDING * scale).all() and (matrix.diagonal() > 0).all()
+    if is_symmetric and (is_named or is_expected or len(found) > 1):
+        return (matrix + matrix.T) / 2
+    if is_named and len(found) > 1:
+        raise GrewriteError(
+            "the rows are named like the columns, but these are no covariances or correlations",
+            table.place(rows[0]),
+            "such a matrix has numbers only, a positive diagonal, and two triangles that agree or one that is empty",
+        )
+    return None

@@ -1,0 +1,1 @@
+"""A model's independencies against data."""
