@@ -139,7 +139,7 @@ def test_files_past_a_limit(folder, monkeypatch):
     for n in range(40):
         folder(f"{n}.dag", f'load "{n + 1}.dag"')
     assert "GREWRITE_MAX_LOAD_DEPTH" in grewrite("0.dag").err
-    assert "GREWRITE_MAX_DOT_NESTING" in grewrite(folder("m.dot", "digraph " + "{" * 50 + "}" * 50)).err
+    assert "GREWRITE_MAX_NESTING" in grewrite(folder("m.dot", "digraph " + "{" * 500 + "}" * 500)).err
     monkeypatch.setenv("GREWRITE_MAX_FILE_MB", "1")
     assert "holds 2 MB, and the limit is 1" in grewrite(folder("big.dag", "#" * 2_000_000)).err
 

@@ -21,7 +21,7 @@ from grewrite.queries.causal import front_door
 from grewrite.queries.causal.adjustment import Adjustment
 from grewrite.queries.causal.effect import Effect
 from grewrite.queries.causal.identification import Identification, identify
-from grewrite.queries.causal.instruments import Instrument, instruments
+from grewrite.queries.causal.instruments import Instrument, Instruments, instruments
 from grewrite.queries.equivalence.classes import Classification
 from grewrite.queries.equivalence.difference import Difference, difference
 from grewrite.queries.separation.independences import Independences, independences
@@ -108,20 +108,20 @@ class AnalysisMethods(StructureMethods):
     @overload
     def instruments(
         self, X: Label | None = None, Y: Label | None = None, *, effect: Which = "total"
-    ) -> list[Instrument]: ...
+    ) -> Instruments: ...
     @overload
     def instruments(
         self, X: Label | None = None, Y: Label | None = None, *, effect: Which = "total", sets: Literal["all"]
     ) -> Lazy[Instrument]: ...
     def instruments(
         self, X: Label | None = None, Y: Label | None = None, *, effect: Which = "total", sets: str = "nearest"
-    ) -> list[Instrument] | Lazy[Instrument]:
+    ) -> Instruments | Lazy[Instrument]:
         """Instruments for the effect of X on Y, each as (node, given): with one minimal set, or lazily with all."""
         if sets not in ("nearest", "all"):
             raise GrewriteError(f"`sets` is `nearest` or `all`, not {code(sets)}")
         asked = Effect(self, "instruments", *self._ends(X, Y), effect)
         found = instruments(asked, every_set=sets == "all")
-        return Lazy(found, asked.notes) if sets == "all" else list(found)
+        return Lazy(found, asked.notes) if sets == "all" else Instruments(found)
 
     def frontdoor(
         self, X: Labels | None = None, Y: Labels | None = None, given: Labels | None = None

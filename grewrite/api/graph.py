@@ -89,9 +89,15 @@ class Graph(NumberMethods):
 
     @classmethod
     def from_matrix(
-        cls, matrix: ArrayLike | Matrix, nodes: Labels | None = None, weights: bool = False, *, kind: str | None = None
+        cls,
+        matrix: ArrayLike | Matrix,
+        nodes: Labels | None = None,
+        weights: bool = False,
+        *,
+        kind: str | None = None,
+        coding: str | None = None,
     ) -> Self:
-        """From an adjacency matrix in either of ggm's codings, or of coefficients if `weights`. Rows are causes."""
+        """From an adjacency matrix whose entries or `coding` tell how to read it, or of coefficients if `weights`."""
         try:
             values = np.asarray(matrix.toarray() if hasattr(matrix, "toarray") else matrix, float)
         except (TypeError, ValueError):
@@ -106,7 +112,7 @@ class Graph(NumberMethods):
                 raise GrewriteError("the matrix's rows and columns have different labels")
             order = Nodes(own).ids(labels if set(labels) == set(own) else own)
             values = values[Nodes(rows).ids(own) if set(rows) == set(own) else slice(None)][np.ix_(order, order)]
-        return cls._built(from_matrix(values, labels, weights), kind)
+        return cls._built(from_matrix(values, labels, "weights" if weights else coding), kind)
 
     @classmethod
     def from_networkx(cls, graph: Any, *, kind: str | None = None) -> Self:
@@ -117,7 +123,7 @@ class Graph(NumberMethods):
     @classmethod
     def _built(cls, builder: GraphBuilder, kind: str | None) -> Self:
         if not kind:
-            return builder.build(cls)
+            return checked(builder.build(cls), warn) if builder.kind else builder.build(cls)
         require_known(kind)
         builder.state_kind(kind)
         return checked(builder.build(cls))
@@ -159,7 +165,7 @@ class Graph(NumberMethods):
         """A DiGraph if all edges are arrows, a Graph if none is, and else a MultiDiGraph. Each edge has its `mark`."""
         return networkx_graphs.converted(self)
 
-    def adjacency_matrix(self, coding: Literal["ggm", "marchetti"] = "ggm") -> Matrix:
+    def adjacency_matrix(self, coding: Literal["ggm", "marchetti", "pcalg"] = "ggm") -> Matrix:
         """Rows are causes. `.values` is the numpy array."""
         return adjacency_matrix(self, coding)
 

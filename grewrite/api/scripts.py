@@ -4,7 +4,7 @@ from typing import Any, cast
 
 from grewrite.api.graph import Graph
 from grewrite.api.sessions import new_session, results_of, text_source
-from grewrite.base.files import FilePath, read_source
+from grewrite.base.files import FilePath
 from grewrite.graph.kinds import require_known
 from grewrite.script.loading import File
 from grewrite.script.models import Model
@@ -30,12 +30,12 @@ def model(text: str, format: str | None = None, *, kind: str | None = None) -> G
 
 def load(path: FilePath, format: str | None = None, *, kind: str | None = None) -> Graph:
     """The model in a file. A script's outputs and assertions are passed over."""
-    return cast(Graph, _defined_by(File(read_source(path), format), kind).graph)
+    return cast(Graph, _defined_by(File.on_disk(path, format), kind).graph)
 
 
 def load_all(path: FilePath, format: str | None = None) -> dict[str, Graph]:
     """Every model in a file, by name."""
-    file = File(read_source(path), format)
+    file = File.on_disk(path, format)
     models = _defined_by(file).models
     wanted = (name for name, found in models.items() if not found.is_empty and (file.statements or name != "main"))
     return {name: cast(Graph, models[name].graph(Graph)) for name in wanted}

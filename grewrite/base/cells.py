@@ -24,7 +24,7 @@ def cell_for(label: object) -> str:
         name = "'" + quoted(name)
     elif name.startswith(_FORMULA_STARTS):
         name = "'" + name
-    return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in SEPARATORS + '"') else name
+    return '"' + name.replace('"', '""') + '"' if any(mark in name for mark in SEPARATORS + '"#') else name
 
 
 def table_lines(header: Sequence[object], rows: Iterable[Iterable[str]], separator: str = ",") -> Iterator[str]:

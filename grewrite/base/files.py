@@ -1,14 +1,16 @@
 """Reading text, writing whole files or nothing, and the user's cache folder."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import BinaryIO, cast
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, code, did_you_mean
 
+_MOST_LINKS = 40
 FilePath = str | os.PathLike[str]
 
 
@@ -37,7 +39,17 @@ def read_stream(name: str, stream: BinaryIO) -> Source:
 
 def read_source(path: FilePath) -> Source:
     with opened(name := os.fspath(path)) as stream:
-        return read_stream(name, stream)
+        return _unpacked(name, stream) if name.lower().endswith(".gz") else read_stream(name, stream)
+
+
+def _unpacked(name: str, stream: BinaryIO) -> Source:
+    import gzip
+    import zlib
+
+    try:
+        return read_stream(name, cast(BinaryIO, gzip.GzipFile(fileobj=stream)))
+    except (EOFError, zlib.error) as error:
+        raise GrewriteError(f"cannot unpack {code(name)}: {reason(error)}") from None
 
 
 @contextmanager
@@ -59,14 +71,31 @@ def write_atomically(path: FilePath, pieces: Iterable[str | bytes]) -> None:
     """Stream the pieces to a file that appears whole, or stays as it was."""
     encoded = (piece.encode() if isinstance(piece, str) else piece for piece in pieces)
     try:
-        if os.path.exists(path) and not os.path.isfile(path):
-            # A pipe or a device must be written to, not replaced.
-            with open(path, "wb") as stream:
-                stream.writelines(encoded)
+        if _is_a_stream(path):
+            _append(path, encoded)
         else:
             _replace(os.path.realpath(path), encoded)
     except (OSError, ValueError) as error:
         raise GrewriteError(f"cannot write `{os.fspath(path)}`: {reason(error)}") from None
+
+
+def _is_a_stream(path: FilePath) -> bool:
+    """A pipe or a device is written to, not replaced. So is /dev/stdout, although it may lead to a file."""
+    name = os.path.abspath(path)
+    for _ in range(_MOST_LINKS):
+        if re.fullmatch(r"/dev/(?:stdout|stderr|fd/\d+)|/proc/\w+/fd/\d+", name):
+            return True
+        if not os.path.islink(name):
+            break
+        name = os.path.normpath(os.path.join(os.path.dirname(name), os.readlink(name)))
+    return os.path.exists(path) and not os.path.isfile(path)
+
+
+def _append(path: FilePath, pieces: Iterable[bytes]) -> None:
+    """Our own standard output is written through its descriptor, or what follows would overwrite this."""
+    is_our_output = sys.__stdout__ and os.path.samestat(os.stat(path), os.fstat(1))
+    with open(os.dup(1), "wb") if is_our_output else open(path, "ab") as stream:
+        stream.writelines(pieces)
 
 
 def _replace(target: str, pieces: Iterable[bytes]) -> None:

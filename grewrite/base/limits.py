@@ -41,7 +41,6 @@ class Limit(NamedTuple):
 MEMORY = Limit("GREWRITE_MAX_MEMORY_MB", 2048, "MB", MEGABYTE)
 FILE_SIZE = Limit("GREWRITE_MAX_FILE_MB", 256, "MB", MEGABYTE)
 NESTING = Limit("GREWRITE_MAX_NESTING", 100, "levels")
-DOT_NESTING = Limit("GREWRITE_MAX_DOT_NESTING", 8, "levels")  # each level doubles the DOT parser's time
 PICTURE = Limit("GREWRITE_MAX_PICTURE", 5000, "nodes and edges")
 SYMBOLS = Limit("GREWRITE_MAX_SYMBOLS", 200, "symbols")
 SYMBOLIC = Limit("GREWRITE_MAX_SYMBOLIC_STEPS", 10, "million steps", 10**6)

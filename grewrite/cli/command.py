@@ -1,20 +1,23 @@
 """The command line."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 
 import grewrite
 from grewrite.base.compiled import Policy
 from grewrite.base.errors import GrewriteError
-from grewrite.base.files import read_source, read_stream, source_of
+from grewrite.base.files import read_stream, source_of
 from grewrite.cli.console import FAILED, Console, is_terminal
-from grewrite.formats.table import WRITABLE
+from grewrite.formats.table import OF_RESULTS, WRITABLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.script.answers import Answer
 from grewrite.script.loading import File
 from grewrite.script.session import Session
+from grewrite.syntax import tree
 
 _EXAMPLES = """examples:
   grewrite                               the REPL, where `help` lists the queries
@@ -32,7 +35,7 @@ def _parser() -> argparse.ArgumentParser:
         epilog=_EXAMPLES,
         formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
     )
-    add, formats = parser.add_argument, ["text", *WRITABLE]
+    add, formats = parser.add_argument, [*OF_RESULTS, *WRITABLE]
     add("files", nargs="*", metavar="FILE", help="scripts, rules and models, in order; - is standard input")
     add("-e", action="append", default=[], metavar="TEXT", dest="texts", help="statements to run after the files")
     add("-i", action="store_true", dest="stay", help="then stay in the REPL")
@@ -42,10 +45,17 @@ def _parser() -> argparse.ArgumentParser:
     return parser
 
 
-def _standard_input() -> File:
+def _standard_input(session: Session) -> File:
     if sys.stdin is None:
         raise GrewriteError("standard input is closed")
+    with suppress(OSError, ValueError):
+        session.redirected_input = os.fstat(sys.stdin.fileno())
     return File(read_stream("<stdin>", sys.stdin.buffer), is_on_disk=False)
+
+
+def _prints(file: File) -> bool:
+    """A file that prints nothing is wanted for its model. Converting that must not write the files that it names."""
+    return any(isinstance(statement, tree.Output) and not statement.path for statement in file.statements)
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -62,11 +72,15 @@ def main(arguments: Sequence[str]) -> int:
         Policy.load_seconds = 0.35  # what loading numba costs: this process will not be asked again
     done: list[File] = []
     with console.reporting():
-        files = [_standard_input() if name == "-" else File(read_source(name)) for name in options.files]
+        files = [_standard_input(session) if name == "-" else File.on_disk(name) for name in options.files]
         files += [File(source_of("<-e>", text), "dag", is_on_disk=False) for text in options.texts]
-        files += [_standard_input()] if wants_input and not interactive else []
+        files += [_standard_input(session)] if wants_input and not interactive else []
+        is_conversion = options.format in WRITABLE and options.format != "json" and not options.check
         for file in files:
+            if is_conversion and file.source.name != "<-e>" and not _prints(file):
+                session.mode = "define"
             console.show_all(session.run_file(file))
+            session.mode = "check" if options.check else "run"
             done.append(file)
         session.finish(complete=not interactive)
         if options.format not in ("text", "json") and not (console.shown or options.check or interactive):

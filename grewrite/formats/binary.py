@@ -1,6 +1,5 @@
 """Workbooks, SPSS, Stata and Parquet files, each through a library of the extra `data`."""
 
-import csv
 import io
 import os
 from collections.abc import Iterator
@@ -43,6 +42,7 @@ def _reading(path: str) -> Iterator[Any]:
 def sheets(path: str) -> dict[str, Source]:
     """Each visible sheet of a workbook that has cells, as CSV with a line for each row."""
     with _reading(path) as stream:
+        import csv
         from zipfile import ZipFile
 
         from openpyxl import load_workbook

@@ -3,12 +3,15 @@
 from collections.abc import Iterator
 
 from grewrite.base.text import quoted, spelled
+from grewrite.formats import saved
 from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.graph.marks import ARROW, LETTER
-from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.mixed import MixedGraph, stated_kind
 from grewrite.graph.results import names_text
 from grewrite.syntax.circles import NODE_FOLLOWS
 from grewrite.syntax.scanner import RELATIVES
+
+_NATIVE = {*saved.USUALLY_NATIVE, "given", "facts", "fixed", "equal", "constraints"}
 
 
 def _in_formula(name: str) -> str:
@@ -25,8 +28,6 @@ def write(graph: MixedGraph) -> Iterator[str]:
         [quoted(str(label)) if label in NODE_FOLLOWS else spelled(label) for label in graph.nodes],
     )
     name_of = dict(zip(graph.nodes, names, strict=True))
-    if graph.given:
-        yield f"# given {names_text(graph.given)}\n"
     yield "".join(f"{_in_formula(name)} ~ 1\n" for name in names)  # keeps their order, and those without edges
     yield from edge_lines(graph, names, spelled_in("{} ~ {}\n"), _numbered)
     for label, value in details.variances.items():
@@ -43,7 +44,8 @@ def write(graph: MixedGraph) -> Iterator[str]:
         yield "".join(f"fact {written}({names_text(row)})\n" for row in rows)
     for label, (x, y) in details.positions.items():
         yield f"position {spelled(label)} = {x!r}, {y!r}\n"
-    if details.source:
-        yield f"kind {spelled(graph.kind)} from {spelled(details.source)}\n"
-    elif details.kind:
-        yield f"kind {spelled(details.kind)}\n"
+    if kind := stated_kind(graph) or (graph.given and graph.kind):
+        given = f" | {names_text(graph.given)}" if graph.given else ""
+        yield f"kind {' from '.join(map(spelled, str(kind).split(' from ')))}{given}\n"
+    if details.blocks or details.concentrations or not details.has_numbers:
+        yield f'details "{saved.packed_details(graph, but=_NATIVE)}"\n'

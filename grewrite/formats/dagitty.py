@@ -2,22 +2,37 @@
 
 import re
 from collections.abc import Iterator
+from decimal import Decimal
 
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import quoted
+from grewrite.formats import saved
+from grewrite.formats.dagitty_older import is_older, read_older
 from grewrite.formats.declarations import declare
 from grewrite.formats.listing import edge_lines, roles_by_node
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import CIRCLE, SPELLING
 from grewrite.graph.mixed import MixedGraph, stated_kind
-from grewrite.syntax.dagitty import closing_brace, parse_dagitty
+from grewrite.syntax.dagitty import RESERVED, added_variances, closing_brace, parse_dagitty
 
 # At the start of a line, after another graph, or after the quote of R's dagitty('dag { ... }').
 _HEADER = (
-    r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=] ['"]))[ \t]*+"""
+    r"""(?im)(?:^|(?<=\})|(?<=\(['"])|(?<=[-=( ] ['"]))[ \t]*+"""
     r"""(dag|mag|pdag|pag|digraph|graph)(?:[ \t]++(\w++|"[^"\n]*+"))?\s*+\{"""
 )
+_ROLES_IN_R = {
+    "latents": "latent",
+    "exposures": "exposure",
+    "outcomes": "outcome",
+    "adjustedNodes": "adjusted",
+    "selectedNodes": "selected",
+}
+_SETTER = (
+    rf"(?m)(?:^|(?<=;))[^#\n;]*?\b(?P<function>{'|'.join(_ROLES_IN_R)}|setVariableStatus(?=\())"
+    r"(?:\s*\([^()\n]*\)\s*(?:<-|=)\s*(?P<value>\w*\([^()]*\)|[^\n#;]*)|(?<=Status))"
+)
+_STRING = r"""(["'])(.*?)\1"""
 _KINDS = {"mag": "mag", "pdag": "pdag", "pag": "pag"}
 
 
@@ -32,20 +47,59 @@ def graphs_in(source: Source) -> Iterator[tuple[re.Match[str], Span]]:
 
 
 def read(source: Source) -> list[Loaded]:
-    models = []
-    for header, braces in graphs_in(source):
+    found = list(graphs_in(source))
+    if not found:
+        return [Loaded(read_older(source) if is_older(source.text) else _without_a_header(source))]
+    models, ends = [], [*(header.start() for header, _ in found[1:]), len(source.text)]
+    _require_no_edges(source, 0, found[0][0].start())
+    for (header, braces), end in zip(found, ends, strict=True):
         builder = GraphBuilder()
         builder.kind = _KINDS.get(header[1].lower())
         declare(builder, parse_dagitty(braces))
+        _set_by_r_code(builder, source.span(braces.end, end))
         models.append(Loaded(builder, header[2] and header[2].strip('"')))
-    if not models:
-        raise GrewriteError(f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`")
     return models
+
+
+def _without_a_header(source: Source) -> GraphBuilder:
+    """dagitty takes a bare body for that of a DAG."""
+    call = re.search(r"""(?s)\bdagitty\s*\(\s*(['"])(.*?)\1\s*\)""", source.text)
+    start, end = call.span(2) if call else (0, len(source.text))
+    if not source.text[start:end].strip():
+        raise GrewriteError(f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`")
+    declare(builder := GraphBuilder(), parse_dagitty(source.span(start, end), has_braces=False))
+    _require_no_edges(source, 0, start)
+    _set_by_r_code(builder, source.span(end, len(source.text)))
+    return builder
+
+
+def _require_no_edges(source: Source, start: int, end: int) -> None:
+    """Titles and R code may stand around a graph."""
+    for line in re.compile(r"(?m)^[^#\n]*?(?:\w\"? *(?:<->|->|@-@) *\"?\w)").finditer(source.text, start, end):
+        if not re.search(r"[(:]|//", line[0]):
+            raise GrewriteError("this edge stands outside the graph's braces", source.span(*line.span()))
+
+
+def _set_by_r_code(builder: GraphBuilder, after: Span) -> None:
+    source, start, end = after
+    _require_no_edges(source, start, end)
+    for match in re.compile(_SETTER).finditer(source.text, start, end):
+        role, value = _ROLES_IN_R.get(match["function"]), match["value"] or ""
+        names = [name for _, name in re.findall(_STRING, value)]
+        is_literal = re.fullmatch(r"(?:c|list|character)?[\s(),0]*|NULL\s*", re.sub(_STRING, "", value))
+        if not role or not is_literal or not builder.index.keys() >= set(names):
+            advice = "mark its nodes in the graph instead, as in `u [latent]`"
+            raise GrewriteError(
+                f"cannot tell what {code(match['function'])} sets here", source.span(*match.span()), advice
+            )
+        builder.roles[role].clear()
+        for name in names:
+            builder.role(name, role)
 
 
 def _name(label: object) -> str:
     text = str(label)
-    return text if text.isascii() and text.isidentifier() and text not in ("graph", "node") else quoted(text)
+    return text if text.isascii() and text.isidentifier() else quoted(text)
 
 
 def write(graph: MixedGraph) -> Iterator[str]:
@@ -54,13 +108,20 @@ def write(graph: MixedGraph) -> Iterator[str]:
     yield f"{header} {{\n"
     if (kind := stated_kind(graph)) and kind != header:
         yield f"kind={quoted(kind)}\n"
-    for label, name in zip(graph.nodes, names, strict=True):
+    if packed := saved.packed_details(graph, but=saved.USUALLY_NATIVE):
+        yield f'{saved.DETAILS}="{packed}"\n'
+    added = added_variances(details.coefficients)
+    for node, label in enumerate(graph.nodes):
         attributes = [*roles.get(label, ())]
+        if label in RESERVED:
+            attributes.append(f'label="{label}"')
+            while names[node] in graph.node_table.index:
+                names[node] += "_"
         if label in details.positions:  # dagitty reads no exponents here
             attributes.append('pos="{},{}"'.format(*map(_positional, details.positions[label])))
-        if label in details.variances:
-            attributes.append(f'eps="{details.variances[label]!r}"')
-        yield f"{name} [{','.join(attributes)}]\n" if attributes else f"{name}\n"
+        if label in details.variances or label in added:
+            attributes.append(f'eps="{Decimal(repr(details.variances.get(label, 1.0))) - added.get(label, 0)}"')
+        yield f"{names[node]} [{','.join(attributes)}]\n" if attributes else f"{names[node]}\n"
     yield from edge_lines(
         graph,
         names,

@@ -21,6 +21,11 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
         for fact in declaration.facts:
             builder.fact(*fact)
         _constrain(builder, declaration)
+        builder.given = tuple(declaration.given) or builder.given
+        if declaration.details:
+            from grewrite.formats.saved import add_packed_details  # few scripts need it
+
+            add_packed_details(builder, declaration.details)
         for position in declaration.positions:
             builder.position(*position)
     except GrewriteError as error:

@@ -11,6 +11,8 @@ from grewrite.base.cells import SEPARATORS
 from grewrite.base.errors import GrewriteError, Source, Span, code
 
 _END = "\0"  # a last line that no file has, which an open quote would swallow
+_COMMENT = r"(?m)^#.*"
+TOTAL = r"(?:(?:grand|sub)\W?)?totals?|sum|summe|gesamt|totale"
 _SAMPLE_ROWS = 60
 TITLE_ROWS = 20  # how far down a header may be
 
@@ -18,7 +20,10 @@ TITLE_ROWS = 20  # how far down a header may be
 class Sheet:
     """The rows of a file that are not empty, and not the fences of Markdown."""
 
-    def __init__(self, source: Source, separator: str | None = None) -> None:
+    def __init__(self, source: Source, separator: str | None = None, has_comments: bool = False) -> None:
+        original = source
+        if has_comments and "#" in source.text:
+            source = source._replace(text=re.sub(_COMMENT, "", source.text))
         if "```" in source.text:
             source = source._replace(text=re.sub(r"(?m)^```[^,;\t|\n]*$", "", source.text))
         self.source, self._text, self._skipped = source, source.text, 0
@@ -27,6 +32,22 @@ class Sheet:
             self.separator, self._text, self._skipped = first[4], source.text[6:], 1
         else:
             self.separator = separator or max(SEPARATORS, key=self._fitness)
+        if has_comments and "#" in original.text:
+            self._require_plain_comments(original)
+
+    def _require_plain_comments(self, original: Source) -> None:
+        """Below the header, a comment that has the shape of a row could be one."""
+        first = re.search(r"(?m)^[^#\n].*", original.text)
+        width = max(map(len, islice(self.rows(), TITLE_ROWS)), default=0)
+        for comment in re.compile(_COMMENT).finditer(original.text, first.end() if first else 0):
+            cells = comment[0].split(self.separator)
+            is_prose = self.separator == " " or any(cell.startswith(" ") for cell in cells[1:])
+            if 1 < len(cells) <= width and not is_prose:
+                raise GrewriteError(
+                    f"this line is either a comment, or a row for the node {code(cells[0])}",
+                    original.span(*comment.span()),
+                    "for a node, put its name in double quotes; otherwise take the line out",
+                )
 
     def _reader(self, text: str, separator: str) -> Any:
         return csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True, strict=False)
@@ -91,6 +112,11 @@ class Sheet:
                 if "".join(row[width:]).strip():
                     advice = f"a cell that holds `{self.separator}` needs double quotes"
                     raise GrewriteError(f"this row has {len(row)} cells, not {width}", self.place, advice)
+                if self.separator == " " and len(list(filter(None, row))) > 1 and len(row) < width:
+                    advice = "between spaces, write NA for a gap; or separate the cells by commas"
+                    raise GrewriteError(
+                        f"this row has {len(row)} of {width} cells, and does not say which", self.place, advice
+                    )
                 row = (row + [""] * width)[:width]
             cells += row
         return cells
@@ -113,6 +139,10 @@ class Sheet:
         if (value := self.number(cell)) is None:
             raise GrewriteError(f"{code(cell.strip())} is not a number", self.place_of(row))
         return value
+
+
+def is_total(cell: str) -> bool:
+    return re.fullmatch(rf"(?i)\W*(?:{TOTAL})\W*", cell) is not None
 
 
 def number_in(text: str) -> float | None:

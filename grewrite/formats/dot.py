@@ -1,72 +1,39 @@
-"""Graphviz DOT, parsed by pydot."""
+"""What the statements of a DOT file say about a model."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Sequence
 from itertools import product
-from typing import Any
-
-from pydot.dot_parser import GraphParser
-from pyparsing import ParseBaseException
+from typing import NamedTuple
 
 from grewrite.base import limits
-from grewrite.base.errors import GrewriteError, Source, code
-from grewrite.base.text import unquoted
+from grewrite.base.errors import GrewriteError, Source, Span, code
+from grewrite.formats import saved
+from grewrite.formats.naming import proper_names
 from grewrite.formats.style import POINTS
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import CIRCLE, ENDS, HEAD, SPELLING, TAIL
 from grewrite.graph.mixed import ROLES
-from grewrite.syntax import plain
+from grewrite.syntax.dot import Attributes, Chain, Defaults, Graph, Plain, Subgraph, parse_dot
 
-_QUOTED = r'"(?:[^"\\]|\\[\s\S])*+"'
-# pydot takes half a millisecond a statement, so long runs of bare nodes and edges, one a line, go round it.
-_END = rf"(?!(?i:node|edge|graph|subgraph)\b){plain.NAME}"
-_PLAIN_RUN = (
-    rf"{_QUOTED}|//.*|/\*(?:[^*]|\*(?!/))*+|\[(?:{_QUOTED}|[^\]])*+|<[^\n]*+"
-    rf'|(?<=[;{{}}\]])(?P<run>(?:\n[ \t]*+{_END}(?: *+-[->] *+{_END})?+(?: *+;|(?= *+\n\s*+[\w"}}])))++)'
-)
 _MARKS = {"none": TAIL, "odot": CIRCLE}  # any other shape is an arrowhead
-Attributes = Mapping[str, str]
+_DIRECTIONS = ("forward", "back", "both", "none")
+_NO = ("", "no", "false", "0")
+
+
+class _Edge(NamedTuple):
+    tail: str
+    head: str
+    attributes: Attributes
+    span: Span
 
 
 def read(source: Source) -> list[Loaded]:
-    depth = 0
-    for mark in re.finditer(rf"{_QUOTED}|[{{}}]", source.text):
-        depth += (mark[0] == "{") - (mark[0] == "}")
-        if mark[0] == "{" and depth > 1:
-            limits.DOT_NESTING.check(depth, "subgraphs are nested at least", source.span(mark.start()))
     header = re.search(r"(?im)^[ \t]*+(?:strict\s++)?(?:di)?graph\b[^{\n]*+\s*+\{", source.text)
-    start = header.start() if header and "/*" not in source.text[: header.start()] else 0  # below a title
-    runs: list[str] = []
-
-    def set_aside(match: re.Match[str]) -> str:
-        if not match["run"] or len(match[0]) < plain.WORTHWHILE:
-            return match[0]
-        runs.append(match[0])
-        return f' "\0{len(runs) - 1}";'.ljust(len(match[0]))  # no file holds a NUL, and places stay as they were
-
-    try:
-        graphs = GraphParser.parser.parse_with_tabs().parse_string(
-            re.sub(_PLAIN_RUN, set_aside, source.text[start:]), parse_all=True
-        )
-    except ParseBaseException as error:
-        raise GrewriteError(
-            f"this is not DOT: {error.msg.lower().replace('rbrace', 'a statement or `}`')}",
-            source.span(start + error.loc),
-        ) from None
-    except RecursionError:
-        raise GrewriteError(f"{code(source.name)} is nested too deeply") from None
-    return [_Reader(graph.obj_dict, runs).loaded() for graph in graphs]
-
-
-def _text(identifier: str | None) -> str:
-    return unquoted(identifier) if identifier and identifier[0] == '"' else identifier or ""
-
-
-def _node_name(identifier: str) -> str:
-    """Without its port."""
-    match = re.match(rf"{_QUOTED}|<[\s\S]*>|[^:]*+", identifier)
-    return _text(match[0] if match else identifier)
+    start = (
+        header.start() if header and not re.search(r"/\*|->|\{", source.text[: header.start()]) else 0
+    )  # below a title
+    return [_Reader(graph).loaded() for graph in parse_dot(source, start)]
 
 
 def _numbers(text: str, what: str) -> list[float]:
@@ -76,71 +43,111 @@ def _numbers(text: str, what: str) -> list[float]:
         raise GrewriteError(f"the {what} {code(text)} is not numeric") from None
 
 
+class _Scope(NamedTuple):
+    """A subgraph, which keeps its defaults and its nodes when it is named again."""
+
+    defaults: dict[str, Attributes]
+    nodes: dict[str, None]
+
+
 class _Reader:
-    def __init__(self, graph: Mapping[str, Any], runs: list[str]) -> None:
-        self._graph, self._runs, self._builder = graph, runs, GraphBuilder()
-        self._settings = {key: _text(value) for key, value in graph["attributes"].items()}
+    """A later statement can change a node, or in a strict graph an edge, so all are gathered first."""
+
+    def __init__(self, graph: Graph) -> None:
+        self._graph, self._builder = graph, GraphBuilder()
+        self._nodes: dict[str, Attributes] = {}
+        self._places: dict[str, Span] = {}
+        self._edges: dict[object, _Edge] = {}
+        self._subgraphs: dict[str, _Scope] = {}
 
     def loaded(self) -> Loaded:
-        direction = "forward" if self._graph["type"].lower() == "digraph" else "none"
-        self._statements(self._graph, {"node": {}, "edge": {"dir": direction}, "graph": self._settings})
-        self._builder.state_kind(self._settings.get("kind") or "dag")
-        return Loaded(self._builder, _text(self._graph["name"]) or None)
+        top, builder = _Scope({"node": {}, "edge": {}, "graph": {}}, {}), self._builder
+        self._statements(self._graph.body.statements, top)
+        name_of, place = proper_names(self._nodes), self._graph.span
+        try:
+            builder.nodes(list(name_of.values()))
+            for identifier, attributes in self._nodes.items():
+                if attributes:
+                    place = self._places[identifier]
+                    self._describe(name_of[identifier], attributes)
+            for tail, head, attributes, place in self._edges.values():  # noqa: B007
+                self._join(name_of[tail], name_of[head], attributes)
+            place, settings = self._graph.span, top.defaults["graph"]
+            builder.state_kind(settings.get("kind") or "dag")
+            saved.add_packed_details(builder, settings.get(saved.DETAILS))
+        except GrewriteError as error:
+            raise error.at(place) from None
+        return Loaded(builder, self._graph.body.name)
 
-    def _statements(self, graph: Mapping[str, Any], defaults: dict[str, dict[str, str]]) -> list[str]:
-        """Go through a graph or subgraph in order, and give its nodes."""
-        items = [item for part in ("nodes", "edges", "subgraphs") for group in graph[part].values() for item in group]
-        names: list[str] = []
-        for item in sorted(items, key=lambda item: item["sequence"]):
-            own = {key.lower(): _text(value) for key, value in item["attributes"].items()}
-            if item["type"] == "edge":
-                tails, heads = (self._end(end, defaults) for end in item["points"])
-                limits.check_edges(len(tails) * len(heads))
-                for tail, head in product(tails, heads):
-                    self._edge(tail, head, defaults["edge"] | own)
-                names += tails + heads
-            elif item["type"] != "node":
-                names += self._end(item, defaults)
-            elif item["name"].startswith('"\0'):
-                nodes, edges = plain.plain_edges(self._runs[int(item["name"][2:-1])])
-                for name in dict.fromkeys(nodes):
-                    names += self._end(f'"{name}"', defaults)
-                for tail, _, head in edges:
-                    self._edge(tail, head, defaults["edge"])
-            elif item["name"].lower() in defaults:
-                defaults[item["name"].lower()].update(own)
+    def _statements(self, statements: Sequence[Chain | Defaults | Plain], scope: _Scope) -> None:
+        for statement in statements:
+            if isinstance(statement, Defaults):
+                scope.defaults[statement.part] = scope.defaults[statement.part] | statement.attributes
+            elif isinstance(statement, Plain):
+                self._require_operator("->" if statement.edges else None, statement.span)
+                self._end(list(statement.nodes), scope, statement.span)
+                for tail, _, head in statement.edges:
+                    self._edge(tail, head, {}, scope, statement.span)
             else:
-                names += self._end(item["name"], defaults)
-                self._node(names[-1], own)
-        return list(dict.fromkeys(names))
+                self._chain(statement, scope)
 
-    def _end(self, end: str | Mapping[str, Any], defaults: dict[str, dict[str, str]]) -> list[str]:
-        if not isinstance(end, str):
-            return self._statements(end, {part: dict(attributes) for part, attributes in defaults.items()})
-        if (name := _node_name(end)) not in self._builder.index:
-            self._node(name, defaults["node"])
-        return [name]
+    def _require_operator(self, operator: str | None, span: Span) -> None:
+        if operator and (operator == "->") != self._graph.is_directed:
+            advice = "in a `digraph`, a line is `a -> b [dir=none]`; in a `graph`, an arrow is `a -- b [dir=forward]`"
+            raise GrewriteError(f"this sort of graph has no `{operator}`", span, advice)
 
-    def _node(self, name: str, attributes: Attributes) -> None:
-        self._builder.node(name)
+    def _chain(self, chain: Chain, scope: _Scope) -> None:
+        ends = [self._end(end, scope, chain.span) for end in chain.ends]
+        for name in chain.ends[0] if len(ends) == 1 and isinstance(chain.ends[0], list) else ():
+            self._nodes[name], self._places[name] = self._nodes[name] | chain.attributes, chain.span
+        for tails, operator, heads in zip(ends, chain.operators, ends[1:], strict=False):
+            self._require_operator(operator, chain.span)
+            limits.check_edges(len(self._edges) + len(tails) * len(heads), chain.span)
+            for tail, head in product(tails, heads):
+                self._edge(tail, head, chain.attributes, scope, chain.span)
+
+    def _end(self, end: list[str] | Subgraph, scope: _Scope, span: Span) -> list[str]:
+        if isinstance(end, Subgraph):
+            inner = _Scope(dict(scope.defaults), {})
+            inner = self._subgraphs.setdefault(end.name, inner) if end.name else inner
+            self._statements(end.statements, inner)
+            end = list(inner.nodes)
+        for name in end:
+            if name not in self._nodes:
+                self._nodes[name], self._places[name] = scope.defaults["node"], span
+        scope.nodes.update(dict.fromkeys(end))
+        return end
+
+    def _edge(self, tail: str, head: str, attributes: Attributes, scope: _Scope, span: Span) -> None:
+        pair = (tail, head) if self._graph.is_directed else frozenset((tail, head))
+        key = pair if self._graph.is_strict else len(self._edges)
+        earlier = self._edges.get(key) or _Edge(tail, head, scope.defaults["edge"], span)
+        self._edges[key] = (
+            earlier._replace(attributes=earlier.attributes | attributes, span=span) if attributes else earlier
+        )
+
+    def _describe(self, name: str, attributes: Attributes) -> None:
+        """An attribute that is empty is not set."""
         for role in ROLES:
-            if attributes.get(role, "no").lower() not in ("no", "false", "0"):
+            if attributes.get(role, "").lower() not in _NO:
                 self._builder.role(name, role)
         if attributes.get("observed", "").lower() in ("no", "false"):  # as DoWhy writes it
             self._builder.role(name, "latent")
-        if "pos" in attributes:
+        if attributes.get("pos"):
             x, y, *_ = [*_numbers(attributes["pos"], "position"), 0]
             self._builder.position(name, round(x / POINTS, 12), round(-y / POINTS, 12) + 0.0)
-        if "variance" in attributes:
+        if attributes.get("variance"):
             self._builder.variance(name, _numbers(attributes["variance"], "variance")[0])
 
-    def _edge(self, tail: str, head: str, attributes: Attributes) -> None:
+    def _join(self, tail: str, head: str, attributes: Attributes) -> None:
         if "invis" in attributes.get("style", ""):  # there only to steer the layout
             return
-        shapes = [
-            attributes.get(end, "normal") if attributes["dir"] in (direction, "both") else "none"
-            for end, direction in (("arrowtail", "back"), ("arrowhead", "forward"))
-        ]
-        coefficient = _numbers(attributes["beta"], "coefficient")[0] if "beta" in attributes else None
-        near, far = (_MARKS.get(shape, HEAD) for shape in shapes)
+        direction = attributes.get("dir") or ("forward" if self._graph.is_directed else "none")
+        if direction not in _DIRECTIONS:
+            raise GrewriteError(f"`dir` is `forward`, `back`, `both` or `none`, not {code(direction)}")
+        near, far = (
+            _MARKS.get(attributes.get(end, ""), HEAD) if direction in (side, "both") else TAIL
+            for end, side in (("arrowtail", "back"), ("arrowhead", "forward"))
+        )
+        coefficient = _numbers(attributes["beta"], "coefficient")[0] if attributes.get("beta") else None
         self._builder.edge(tail, SPELLING[ENDS.index((near, far))], head, coefficient)

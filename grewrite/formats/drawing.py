@@ -4,12 +4,22 @@ from collections.abc import Iterator
 
 from grewrite.base import limits
 from grewrite.base.text import quoted
-from grewrite.formats.graphviz import attributes as _attributes
-from grewrite.formats.graphviz import label as _label
-from grewrite.formats.graphviz import rendered
+from grewrite.formats import saved
+from grewrite.formats.emphasis import Emphasis
+from grewrite.formats.graphviz import attributes, label, rendered
 from grewrite.formats.listing import roles_by_node
-from grewrite.formats.style import INDUCED_COLOUR, POINTS, Positions, blocks_of, marked_edges, spread_positions
-from grewrite.graph.marks import is_symmetric
+from grewrite.formats.style import (
+    INDUCED_COLOUR,
+    POINTS,
+    Positions,
+    blocks_of,
+    marked_edges,
+    spread_positions,
+    waves_of,
+    wrapped,
+)
+from grewrite.graph.kinds import kind_named
+from grewrite.graph.marks import ARROW, LETTER, SPELLING, as_stored, is_symmetric
 from grewrite.graph.mixed import MixedGraph, stated_kind
 
 _EDGE_STYLES = {
@@ -20,6 +30,15 @@ _EDGE_STYLES = {
     "o-o": {"dir": "both", "arrowtail": "odot", "arrowhead": "odot"},
     "o--": {"dir": "back", "arrowtail": "odot"},
 }
+# Where paths share an edge, the first of these wins.
+_PATH_COLOURS = {
+    "biasing": ("red", INDUCED_COLOUR),
+    "open": ("red", INDUCED_COLOUR),
+    "causal": ("green", "#1b7837"),
+    "closed": ("black", "#000000"),
+}
+_FAINT = "#b0b0b0"
+_MOST_ROUTED = 600  # nodes and edges; with more, ranking and routing would take minutes
 _ROLE_STYLES = {
     "latent": {"style": "dashed", "color": "#777777", "fontcolor": "#777777"},
     "selected": {"shape": "box", "style": "filled", "fillcolor": "#dddddd"},
@@ -29,65 +48,103 @@ _ROLE_STYLES = {
 }
 
 
-def _dot(graph: MixedGraph, names: list[str], positions: Positions) -> Iterator[str]:
-    details, roles, given = graph.details, roles_by_node(graph), set(graph.given)
-    settings = {"rankdir": "LR", "fontname": "Helvetica", "fontsize": "12", "splines": "true", "newrank": "true"}
-    settings |= {"nodesep": "0.55", "ranksep": "0.7", "mindist": "1.3", "pad": "0.1"}
-    if kind := stated_kind(graph):
-        settings["kind"] = kind
-    if given:
-        settings["label"] = _label("given " + ", ".join(map(str, graph.given)))
-    yield f"digraph {{\n  graph{_attributes(settings)}\n"
-    yield '  node [fontname="Helvetica", width=0.45, height=0.45, margin=0.05]\n  edge [arrowsize=0.7]\n'
-    for label, name in zip(graph.nodes, names, strict=True):
-        attributes = {} if name == quoted(_label(str(label))) else {"label": _label(str(label))}
-        attributes |= _ROLE_STYLES["selected"] if label in given else {}
-        for role in roles.get(label, ()):
-            attributes |= {**_ROLE_STYLES.get(role, {}), role: "true"}
-        if label in positions:
-            x, y = positions[label]
-            attributes["pos"] = f"{POINTS * x!r},{-POINTS * y!r}"
-        if label in details.variances:
-            attributes["variance"] = repr(details.variances[label])
-        yield f"  {name}{_attributes(attributes)}\n"
-    name_of = dict(zip(graph.nodes, names, strict=True))
-    blocks = blocks_of(graph)
-    for number, block in enumerate(blocks):
-        members = "; ".join(name_of[label] for label in block)
-        yield f'  subgraph cluster_{number} {{ label=""; color="#999999"; rank=same; {members} }}\n'
-    styles: dict[tuple[str, bool], str] = {}
-    for (a, mark, b), induced in marked_edges(graph):
-        attributes = _EDGE_STYLES[mark] | ({"color": INDUCED_COLOUR, "penwidth": "1.6"} if induced else {})
-        if value := details.coefficients.get((a, mark, b)):
-            style = _attributes(attributes | {"beta": repr(value), "label": f"{value:.3g}", "fontsize": "10"})
-        else:
-            style = styles.get((mark, induced)) or styles.setdefault((mark, induced), _attributes(attributes))
-        yield f"  {name_of[a]} -> {name_of[b]}{style}\n"
-    yield "}\n"
+class _Drawing:
+    """In a picture, a user's text goes into labels only. In a DOT file it is the identifiers, so that it reads back."""
+
+    def __init__(self, graph: MixedGraph, positions: Positions, is_picture: bool, emphasis: Emphasis | None) -> None:
+        self._graph, self._positions, self._is_picture, self._emphasis = graph, positions, is_picture, emphasis
+        names = (f"n{node}" if is_picture else quoted(str(label)) for node, label in enumerate(graph.nodes))
+        self._name = dict(zip(graph.nodes, names, strict=True))
+        self._waves = {} if positions or blocks_of(graph) else waves_of(graph)
+
+    def _settings(self) -> dict[str, str]:
+        graph = self._graph
+        settings = {"rankdir": "LR", "fontname": "Helvetica", "fontsize": "12", "splines": "true", "newrank": "true"}
+        settings |= {"nodesep": "0.55", "ranksep": "0.7", "mindist": "1.3", "pad": "0.1"}
+        captions = ["given " + ", ".join(map(str, graph.given))] if graph.given else []
+        sorts = {sort for _, sort in self._emphasis.paths} if self._emphasis else set()
+        captions += [f"{name}: {sort} paths" for sort, (name, _) in _PATH_COLOURS.items() if sort in sorts]
+        optional = {"kind": stated_kind(graph), "label": label("; ".join(captions))}
+        if not self._is_picture:
+            optional[saved.DETAILS] = saved.packed_details(graph, but=saved.USUALLY_NATIVE)
+        return settings | {key: value for key, value in optional.items() if value}
+
+    def _nodes(self) -> Iterator[str]:
+        graph, roles = self._graph, roles_by_node(self._graph)
+        boxed = {*graph.given, *(self._emphasis.given if self._emphasis else ())}
+        for node, name in self._name.items():
+            text = "\n".join(map(label, wrapped(node)))
+            own = {"label": text} if self._is_picture or text != str(node) else {}
+            for role in roles.get(node, ()):
+                own |= {**_ROLE_STYLES.get(role, {}), role: "true"}
+            own |= _ROLE_STYLES["selected"] if node in boxed else {}
+            if node in self._positions:
+                x, y = self._positions[node]
+                own["pos"] = f"{POINTS * x!r},{-POINTS * y!r}"
+            if node in self._waves:
+                own["group"] = label(self._waves[node][0])
+            if node in graph.details.variances:
+                own["variance"] = repr(graph.details.variances[node])
+            yield f"  {name}{attributes(own)}\n"
+
+    def _groups(self) -> Iterator[str]:
+        for number, block in enumerate(blocks_of(self._graph)):
+            members = "; ".join(self._name[node] for node in block)
+            yield f'  subgraph cluster_{number} {{ label=""; color="#999999"; rank=same; {members} }}\n'
+        waves: dict[int, list[str]] = {}
+        for node, (_, time) in self._waves.items():
+            waves.setdefault(time, []).append(self._name[node])
+        yield from (f"  {{ rank=same; {'; '.join(members)} }}\n" for members in waves.values())
+
+    def _path_colours(self) -> dict[object, str]:
+        """By edge; or by pair, for a path that is in a member of the graph's class."""
+        colours: dict[object, str] = {}
+        table, paths = self._graph.node_table, self._emphasis.paths if self._emphasis else ()
+        for path, sort in sorted(paths, key=lambda each: -list(_PATH_COLOURS).index(each[1])):
+            for a, mark, b in zip(path[::2], path[1::2], path[2::2], strict=False):
+                first, letter, second = as_stored(table.id(a), LETTER[str(mark)], table.id(b))
+                edge = table.labels[first], SPELLING[letter], table.labels[second]
+                colours[frozenset((a, b)) if kind_named(self._graph.kind).has_members else edge] = _PATH_COLOURS[sort][
+                    1
+                ]
+        return colours
+
+    def _edges(self) -> Iterator[str]:
+        colours, styles = self._path_colours(), dict[object, str]()
+        is_ranked_by_arrows = self._graph.edge_table.has(ARROW)
+        for (a, mark, b), induced in marked_edges(self._graph):
+            own = dict(_EDGE_STYLES[mark])
+            if mark == "<->" and is_ranked_by_arrows:
+                own["constraint"] = "false"
+            if not self._emphasis:
+                own |= {"color": INDUCED_COLOUR, "penwidth": "1.6"} if induced else {}
+            elif colour := colours.get((a, mark, b)) or colours.get(frozenset((a, b))):
+                own |= {"color": colour, "penwidth": "2.4"}
+            else:
+                own["color"] = _FAINT
+            if value := self._graph.details.coefficients.get((a, mark, b)):
+                own |= {"beta": repr(value), "label": f"{value:.3g}", "fontsize": "10"}
+            key = tuple(own.values())
+            yield f"  {self._name[a]} -> {self._name[b]}{styles.get(key) or styles.setdefault(key, attributes(own))}\n"
+
+    def pieces(self) -> Iterator[str]:
+        yield f"digraph {{\n  graph{attributes(self._settings())}\n"
+        yield '  node [fontname="Helvetica", width=0.45, height=0.45, margin=0.05]\n  edge [arrowsize=0.7]\n'
+        yield from (*self._nodes(), *self._groups())
+        yield from self._edges()
+        yield "}\n"
 
 
 def write_dot(graph: MixedGraph) -> Iterator[str]:
-    return _dot(graph, [quoted(str(label)) for label in graph.nodes], dict(graph.details.positions))
+    return _Drawing(graph, dict(graph.details.positions), False, None).pieces()
 
 
-def _picture(graph: MixedGraph, format: str) -> bytes:
-    limits.PICTURE.check(len(graph.node_table) + graph.edge_count, "the picture would have")
-    placed = None if blocks_of(graph) else spread_positions(graph)
-    names = [f"n{node}" for node in range(len(graph.nodes))]  # a user's text goes into labels only
-    large = len(graph.nodes) + graph.edge_count > 600  # ranking and routing would take minutes
-    settings = {"splines": "line", "overlap": "scale", "mode": "sgd", "outputorder": "edgesfirst"} if large else {}
-    layered = not all(map(is_symmetric, graph.edge_table.letters)) or blocks_of(graph)
-    program = "nop" if placed else "neato" if large else "dot" if layered else "circo"
-    return rendered("".join(_dot(graph, names, placed or {})), format, program, **settings)
-
-
-def write_svg(graph: MixedGraph) -> list[str]:
-    return [_picture(graph, "svg").decode()]
-
-
-def write_png(graph: MixedGraph) -> list[bytes]:
-    return [_picture(graph, "png")]
-
-
-def write_pdf(graph: MixedGraph) -> list[bytes]:
-    return [_picture(graph, "pdf")]
+def write_picture(graph: MixedGraph, format: str, emphasis: Emphasis | None = None) -> list[str] | list[bytes]:
+    size = len(graph.node_table) + graph.edge_count
+    limits.PICTURE.check(size, "the picture would have")
+    placed, is_large = None if blocks_of(graph) else spread_positions(graph), size > _MOST_ROUTED
+    settings = {"splines": "line", "overlap": "scale", "mode": "sgd", "outputorder": "edgesfirst"} if is_large else {}
+    is_layered = not all(map(is_symmetric, graph.edge_table.letters)) or blocks_of(graph)
+    program = "nop" if placed else "neato" if is_large else "dot" if is_layered else "circo"
+    picture = rendered("".join(_Drawing(graph, placed or {}, True, emphasis).pieces()), format, program, **settings)
+    return [picture.decode()] if format == "svg" else [picture]

@@ -6,7 +6,8 @@ from itertools import combinations, product
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, Span, code, listed
-from grewrite.formats.lavaan_terms import NAME, Term, arithmetic, names_in, split, terms_of
+from grewrite.formats import saved
+from grewrite.formats.lavaan_terms import Term, arithmetic, names_in, split, terms_of
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import Edge
@@ -97,8 +98,8 @@ class _Reader:
     def __init__(self) -> None:
         self.builder, self._defaults = GraphBuilder(), Defaults()
         self._covaried: set[frozenset[str]] = set()
-        self._labelled: dict[str, list[Edge]] = {}  # by its label, and by its own name such as "f=~x"
-        self._names: dict[str, Edge] = {}
+        self._labelled: dict[str, list[Edge]] = {}
+        self._names: dict[str, Edge | None] = {}  # one without a label goes by its formula, such as "f=~x"
         self._equations: list[tuple[str, str, str]] = []
         self._intercept_labels: set[str] = set()
 
@@ -169,15 +170,17 @@ class _Reader:
         if term.is_freed and builder.constraints.markers.get(left) == edge:
             del builder.constraints.markers[left]
         if term.value != 0 or left == right:
-            self._names[f"{left}{operator}{right}"] = builder.stored(*edge)
+            if not term.labels:
+                self._names[f"{left}{operator}{right}"] = builder.stored(*edge)
+            elif left == right:
+                self._names[f"{left}~~{left}"] = None
             for label in term.labels:
                 self._labelled.setdefault(label, []).append(builder.stored(*edge))
 
     def _tie(self) -> None:
         constraints = self.builder.constraints
+        self._names = {f"{name}~~{name}": (name, "<->", name) for name in self.builder.index} | self._names
         for label, edges in self._labelled.items():
-            if not NAME.fullmatch(label) and label not in self._names:
-                self._other_constraint(f'equal("{label}")')
             if len(group := [*edges, *filter(None, [self._names.get(label)])]) > 1:
                 constraints.tie(group)
         for left, right, text in self._equations:
@@ -214,6 +217,11 @@ def read(source: Source) -> list[Loaded]:
             except GrewriteError as error:
                 raise error.at(span) from None
         models.append(reader.loaded(name))
+        for comment in re.compile(rf"(?m)^# {saved.DETAILS}: (.*)").finditer(model):
+            try:
+                saved.add_packed_details(reader.builder, comment[1])
+            except GrewriteError as error:
+                raise error.at(source.span(offset + comment.start())) from None
     if not models:
         raise GrewriteError(f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`")
     return models if len(models) > 1 else [models[0]._replace(name=None)]

@@ -2,14 +2,20 @@
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
+import numpy as np
+
+from grewrite.base import limits
 from grewrite.base.text import latex_text, printable
-from grewrite.formats.style import INDUCED_COLOUR, blocks_of, layered_positions, marked_edges, spread_positions
+from grewrite.formats.style import INDUCED_COLOUR, blocks_of, layered_positions, marked_edges, spread_positions, wrapped
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph
 
 # Mermaid cannot put different marks on two ends, nor a lone one on the first: `o->` is labelled, and `o--` turned.
 _MERMAID_EDGES = {"->": "-->", "<->": "<-.->", "--": "---", "o->": '-->|"○→"|', "o-o": "o--o", "o--": "--o"}
+_CLEARANCE = 0.25  # inches
+_LAST_LATIN = 0x17F
 _TIKZ_EDGES = {
     "->": "->",
     "<->": "<->, dashed",
@@ -46,26 +52,39 @@ def write_mermaid(graph: MixedGraph) -> Iterator[str]:
         yield f"  style n{index[label]} stroke-dasharray:4\n"
 
 
+def _passes_a_node(points: Any, start: tuple[float, float], end: tuple[float, float]) -> bool:
+    along, offsets = np.subtract(end, start), points - start
+    share = offsets @ along / (along @ along)
+    distances = np.linalg.norm(offsets - share[:, None] * along, axis=1)
+    return bool(((share > 0.01) & (share < 0.99) & (distances < _CLEARANCE)).any())
+
+
 def write_tikz(graph: MixedGraph) -> Iterator[str]:
     index, marked, latent = (graph.node_table.index, {*graph.given, *graph.details.selected}, set(graph.details.latent))
+    limits.PICTURE.check(len(graph.nodes) + graph.edge_count, "the picture would have")
     blocks = blocks_of(graph)
     stored = None if blocks else spread_positions(graph)
     positions = stored or layered_positions(graph)
-    library = " and \\usetikzlibrary{arrows.meta}" if WITH_A_CIRCLE.intersection(graph.edge_table.letters) else ""
+    needs = {"arrows.meta": WITH_A_CIRCLE.intersection(graph.edge_table.letters), "fit": blocks}
+    libraries = ", ".join(name for name, is_needed in needs.items() if is_needed)
+    library = f" and \\usetikzlibrary{{{libraries}}}" if libraries else ""
     yield f"% Needs \\usepackage{{tikz}}{library}.\n"
-    yield "\\begin{tikzpicture}[x=0.8in, y=-0.8in, >=stealth,\n"
-    yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt}]\n"
+    if any(ord(character) > _LAST_LATIN for label in graph.nodes for character in latex_text(label)):
+        yield "% Some names need LuaLaTeX or XeLaTeX, and a font that has their letters.\n"
+    yield "\\begin{tikzpicture}[x=1in, y=-1in, >=stealth,\n"
+    yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt, align=center}]\n"
     for label, node in index.items():
         style = "[sharp corners, fill=black!15]" if label in marked else "[dashed]" if label in latent else ""
         x, y = positions[label]
-        yield f"  \\node{style} (n{node}) at ({x:.3f}, {y:.3f}) {{{latex_text(label)}}};\n"
+        text = "\\\\{}".join(map(latex_text, wrapped(label)))
+        yield f"  \\node{style} (n{node}) at ({x:.3f}, {y:.3f}) {{{text}}};\n"
     for block in blocks:
-        (x, top), (_, bottom) = positions[block[0]], positions[block[-1]]
-        yield f"  \\draw[black!40] ({x - 0.42:.3f}, {top - 0.3:.3f}) rectangle ({x + 0.42:.3f}, {bottom + 0.3:.3f});\n"
+        members = "".join(f"(n{index[label]})" for label in block)
+        yield f"  \\node[black!40, sharp corners, inner sep=8pt, fit={members}] {{}};\n"
+    points = np.array(list(positions.values()))
     for (a, mark, b), induced in marked_edges(graph):
-        (x, y), (x_end, y_end) = positions[a], positions[b]
         # Bent, so that an edge misses the nodes between its ends, and a second edge of the same pair.
-        far = not stored and max(abs(x - x_end), abs(y - y_end)) > 1.2
+        far = _passes_a_node(points, positions[a], positions[b])
         bend = "[bend left=30]" if mark == "<->" else "[bend right=20]" if far or (mark == "--" and blocks) else ""
         style = _TIKZ_EDGES[mark] + (", red!70!black, thick" if induced else "")
         yield f"  \\draw[{style}] (n{index[a]}) to{bend} (n{index[b]});\n"

@@ -29,10 +29,8 @@ def builder_of(graph: Any) -> GraphBuilder:
 
 
 def converted(graph: MixedGraph) -> Any:
-    try:
-        import networkx
-    except ImportError:
-        raise GrewriteError("networkx is not installed", help="run `pip install networkx`") from None
+    import networkx  # slow to load
+
     if graph.has_only_arrows:
         sort = networkx.DiGraph
     elif len(graph.edge_table.letters) == 1 and is_symmetric(graph.edge_table.letters[0]):

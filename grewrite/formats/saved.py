@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from types import GeneratorType
 from typing import Any
+from urllib.parse import quote, unquote
 
 from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats.listing import edge_lines, spelled_in
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.mixed import ROLES, MixedGraph
+from grewrite.graph.mixed import ROLES, MixedGraph, stated_kind
 
 VERSION = 2
 _SINCE_VERSION_2 = (
@@ -22,6 +23,9 @@ _SINCE_VERSION_2 = (
     "equal",
     "constraints",
 )  # a graph without these is written as version 1, which 0.1.0 opens
+
+DETAILS = "grewrite"  # the attribute under which another format carries what it has no place of its own for
+USUALLY_NATIVE = {"kind", "from", *ROLES, "coefficients", "variances", "positions"}
 
 
 class _Encoded(str):
@@ -96,6 +100,46 @@ def graph_data(graph: MixedGraph) -> dict[str, Any]:
     }
 
 
+def details_of(graph: MixedGraph, but: Container[str] = ()) -> dict[str, Any]:
+    """All that JSON would hold beyond the nodes and the edges."""
+    data = graph_data(graph) | {"kind": stated_kind(graph) and graph.kind, "nodes": None, "edges": None}
+    found = {key: value for key, value in data.items() if value and key not in but}
+    return found if graph.details.has_numbers else found | {"numbers": False}
+
+
+def packed_details(graph: MixedGraph, but: Container[str]) -> str:
+    """Those as a text that needs no escapes; or an empty one."""
+    details = details_of(graph, but)
+    return quote(json.dumps(details, separators=(",", ":")), safe=":,[]") if details else ""
+
+
+def add_packed_details(builder: GraphBuilder, packed: object) -> None:
+    if packed:
+        add_further_details(builder, parsed(unquote(str(packed))))
+
+
+def parsed(text: str) -> Any:
+    try:
+        return json.loads(text)
+    except (ValueError, RecursionError):
+        raise GrewriteError("these details are not JSON", help="restore them, or take them out") from None
+
+
+def add_further_details(builder: GraphBuilder, data: Any) -> None:
+    """The file may have been edited since, and its details must not bring back what was taken out."""
+    if not isinstance(data, dict):
+        raise GrewriteError("these details are not a JSON object", help="restore them, or take them out")
+    _require_shapes(data)
+    before = len(builder.index), builder.build_edges().count
+    if "coefficients" in data or "variances" in data:  # for a fixed value, the file's own number stays
+        stated = {builder.stored(str(a), mark, str(b)): x for a, mark, b, x in data.get("coefficients", ())}
+        data["coefficients"] = [[*edge, x] for edge, x in stated.items() if edge not in builder.coefficients]
+        data["variances"] = {name: x for name, x in data.get("variances", {}).items() if name not in builder.variances}
+    _add_details(builder, data)
+    if (len(builder.index), builder.build_edges().count) != before:
+        raise GrewriteError("these details name a node or an edge that the file no longer has", help="take them out")
+
+
 def write(graph: MixedGraph) -> Iterator[str]:
     lost = {} if graph.details.has_numbers else {"numbers": False}
     data = graph_data(graph)
@@ -164,15 +208,24 @@ def _fits(values: list[Any], shape: Any) -> bool:
 def _builder(data: dict[str, Any]) -> GraphBuilder:
     if _fits([version := data.get("version", 1)], int) and version > VERSION:
         raise GrewriteError(f"this file is of format version {version}", help="a newer grewrite can read it")
+    _require_shapes(data)
+    builder = GraphBuilder()
+    builder.nodes(list(map(str, data.get("nodes", ()))))
+    builder.edge_list([(str(a), mark, str(b)) for a, mark, b in data["edges"]])
+    _add_details(builder, data)
+    return builder
+
+
+def _require_shapes(data: dict[str, Any]) -> None:
     for key, (shape, example) in _SHAPES.items():
         if key in data and not _fits([data[key]], shape):
             raise GrewriteError(f'"{key}" has the wrong form', help=f"it should look like {example}")
-    builder = GraphBuilder()
+
+
+def _add_details(builder: GraphBuilder, data: dict[str, Any]) -> None:
     builder.state_kind(data.get("kind", "dag"))
-    builder.source, builder.has_numbers = data.get("from"), data.get("numbers", True)
-    builder.nodes(list(map(str, data.get("nodes", ()))))
-    builder.edge_list([(str(a), mark, str(b)) for a, mark, b in data["edges"]])
-    builder.given = tuple(map(str, data.get("given", ())))
+    builder.source, builder.has_numbers = data.get("from", builder.source), data.get("numbers", builder.has_numbers)
+    builder.given = tuple(map(str, data.get("given", builder.given)))
     builder.blocks = tuple(tuple(map(str, block)) for block in data.get("blocks", ()))
     for role in ROLES:
         for name in data.get(role, ()):
@@ -195,4 +248,3 @@ def _builder(data: dict[str, Any]) -> GraphBuilder:
         builder.position(name, *position)
     if builder.blocks and sorted(name for block in builder.blocks for name in block) != sorted(map(str, builder.index)):
         raise GrewriteError('"blocks" must hold each node once')
-    return builder

@@ -1,14 +1,15 @@
 """The formats. Each one's module is imported only when a file needs it."""
 
 import os
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
+from unicodedata import normalize
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
 from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.kinds import kind_by_edges, kind_named
-from grewrite.graph.mixed import MixedGraph, stated_kind
+from grewrite.graph.mixed import MixedGraph
 
 
 class Loaded(NamedTuple):
@@ -23,6 +24,12 @@ class Format(NamedTuple):
     extensions: str
     reader: str | None  # "module.function" in this folder: from a Source to a list of Loaded
     writer: str | None  # from a graph to pieces of text or bytes
+    reading: Mapping[str, Any] = {}  # further arguments of those
+    writing: Mapping[str, Any] = {}
+
+
+def _matrix(coding: str) -> Format:
+    return Format("", "spreadsheet.read", "adjacency.write", {"reading": coding}, {"coding": coding})
 
 
 SCRIPTS = ("dag", "rules")  # these are run, not read
@@ -31,24 +38,31 @@ FORMATS = {
     "rules": Format(".rules", None, None),
     "json": Format(".json .jsonl", "saved.read", "saved.write"),
     "dagitty": Format(".dagitty", "dagitty.read", "dagitty.write"),
-    "lavaan": Format(".lav .lavaan", "lavaan.read", None),
+    "lavaan": Format(".lav .lavaan", "lavaan.read", "lavaan_writer.write"),
     "dot": Format(".dot .gv", "dot.read", "drawing.write_dot"),
+    "graphml": Format(".graphml", "exchange.read_graphml", "exchange.write_graphml"),
+    "gml": Format(".gml", "exchange.read_gml", None),
     "tetrad": Format(".tetrad", "tetrad.read", None),
     "bnlearn": Format(".bnlearn", "networks.read_bnlearn", None),
     "bif": Format(".bif", "networks.read_bif", None),
-    "csv": Format(".csv", "spreadsheet.read", "edge_list.write_csv"),
-    "tsv": Format(".tsv .tab", "spreadsheet.read", "edge_list.write_tsv"),
+    "csv": Format(".csv", "spreadsheet.read", "edge_list.write", writing={"separator": ","}),
+    "tsv": Format(".tsv .tab", "spreadsheet.read", "edge_list.write", writing={"separator": "\t"}),
     "edges": Format("", "spreadsheet.read_bare_edges", None),
-    "ggm": Format("", "spreadsheet.read", "adjacency.write_ggm"),
-    "marchetti": Format("", "spreadsheet.read", "adjacency.write_marchetti"),
-    "transposed": Format("", "spreadsheet.read_transposed", None),
-    "weights": Format("", "spreadsheet.read_weights", None),
+    "arcs": Format("", "spreadsheet.read", None, {"arcs": True}),
+    "ggm": _matrix("ggm"),
+    "marchetti": _matrix("marchetti"),
+    "pcalg": _matrix("pcalg"),
+    "causallearn": Format("", "spreadsheet.read", None, {"reading": "causallearn"}),
+    "transposed": Format("", "spreadsheet.read", None, {"transposed": True}),
+    "weights": Format("", "spreadsheet.read", None, {"reading": "weights"}),
+    "lingam": Format("", "spreadsheet.read", None, {"reading": "weights", "transposed": True}),
     "mermaid": Format(".mmd .mermaid", None, "markup.write_mermaid"),
     "tikz": Format(".tex .tikz", None, "markup.write_tikz"),
-    "svg": Format(".svg", None, "drawing.write_svg"),
-    "png": Format(".png", None, "drawing.write_png"),
-    "pdf": Format(".pdf", None, "drawing.write_pdf"),
+    "svg": Format(".svg", None, "drawing.write_picture", writing={"format": "svg"}),
+    "png": Format(".png", None, "drawing.write_picture", writing={"format": "png"}),
+    "pdf": Format(".pdf", None, "drawing.write_picture", writing={"format": "pdf"}),
 }
+OF_RESULTS = {"text": ".txt", "markdown": ".md", "latex": ""}  # formats that are not a model's
 READABLE = [name for name, format in FORMATS.items() if format.reader or name in SCRIPTS]
 WRITABLE = [name for name, format in FORMATS.items() if format.writer]
 
@@ -71,23 +85,30 @@ def _function(path: str | None) -> Any:
 
 
 def read(source: Source, format: str) -> list[Loaded]:
-    return _function(FORMATS[format].reader)(source)
+    """Two Unicode forms of one name are one node, unless the file is our own."""
+    reader, options = _function(FORMATS[format].reader), FORMATS[format].reading
+    if format == "json" or source.text.isascii() or (text := normalize("NFC", source.text)) == source.text:
+        return reader(source, **options)
+    names = set(re.findall(r"[\w\u0300-\u036f]+", source.text))
+    has_twins = len({normalize("NFC", name) for name in names}) < len(names)
+    return reader(source._replace(text=text) if has_twins else source, **options)
 
 
 def losses(value: object, format: str) -> list[GrewriteWarning]:
-    """What a table cannot hold, if reading it back would give other answers without that."""
-    if isinstance(value, MixedGraph) and value.facts and format in ("dagitty", "dot", "ggm", "marchetti"):
-        return [GrewriteWarning(f"{format} files do not record facts", help="JSON, .dag and CSV files do")]
-    if not isinstance(value, MixedGraph) or format not in ("csv", "tsv", "ggm", "marchetti"):
+    """What a matrix has no room for."""
+    if not isinstance(value, MixedGraph) or FORMATS.get(format, FORMATS["dag"]).writer != "adjacency.write":
         return []
-    lost = [f"which nodes are {role}" for role in ("latent", "selected") if role in value.roles]
-    kind = kind_named(value.kind)
-    if kind.criterion != "m" and kind_by_edges(value.edge_table) != value.kind:
-        lost.append(f"that this is of kind `{stated_kind(value)}`")
-    advice = "JSON, .dag, dagitty and DOT files keep that"
-    return [GrewriteWarning(f"a table does not record {', or '.join(lost)}", help=advice)] if lost else []
+    from grewrite.formats.saved import details_of
+
+    lost = details_of(value, but=("positions",))
+    lost.pop("numbers", None)
+    if format == "pcalg" and value.kind in ("essential", "pdag", "mag", "pag") and "from" not in lost:
+        lost.pop("kind", None)
+    message = f"a matrix has room for the edges alone, and loses {listed(lost, 20)}"
+    return [GrewriteWarning(message, help="an edge list, JSON and .dag keep everything")] if lost else []
 
 
 def written(graph: MixedGraph, format: str) -> Iterable[Any]:
     """Pieces of text; or of bytes, for PNG and PDF."""
-    return _function(FORMATS[require(format, WRITABLE, "write")].writer)(graph)
+    found = FORMATS[require(format, WRITABLE, "write")]
+    return _function(found.writer)(graph, **found.writing)

@@ -7,6 +7,9 @@ from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
 
 _MARKS = {"-->": "->", "<--": "<-", "---": "--"}  # the others are spelled as in scripts
+_AFTER_THE_HEAD = (
+    r"(?:\s+(?:dd|pd|nl|pl|\(-?\d[\d.]*\)))*(?:\s*\[.*)?\s*\Z"  # properties, and a bootstrap's frequencies
+)
 
 
 def read(source: Source) -> list[Loaded]:
@@ -25,6 +28,8 @@ def _graph(source: Source, start: int, end: int) -> GraphBuilder:
                 section, text = heading[1].lower(), text[heading.end() :]
             elif text.endswith(":"):  # triples and attributes, which are not part of the graph
                 section = ""
+            elif not section and re.match(r"\d+\.\s.*\s[<o-]-[>o-]\s", text):
+                raise GrewriteError("this edge is not under `Graph Edges:`")
             if section == "nodes":
                 _nodes(builder, text)
             elif section == "edges" and text:
@@ -47,7 +52,9 @@ def _edge(builder: GraphBuilder, text: str) -> None:
     if len(parts) < 3:
         raise GrewriteError("expected an edge such as `1. X --> Y`")
     tail, mark, rest = map(str.strip, parts)
-    head = rest if rest in builder.index else rest.split()[0]  # properties and frequencies may follow
+    head = rest if rest in builder.index else re.sub(_AFTER_THE_HEAD, "", rest)
+    while head not in builder.index and head != rest and (longer := re.match(rf"{re.escape(head)}\s+\S+", rest)):
+        head = longer[0]
     for name in (tail, head):
         if name not in builder.index:
             raise GrewriteError(f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index))

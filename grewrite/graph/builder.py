@@ -41,6 +41,7 @@ _CYCLE_ADVICE = (
     "remove or reverse one of them; or if feedback is meant, say `kind cyclic` in the model, "
     '`kind cyclic; load "FILE"` for a file, `use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
 )
+_ARCS_ADVICE = "If an edge list has two arcs for an undirected edge, as bnlearn's do, load it `as arcs`"
 _LOOP_ADVICE = "no graph has an edge from a node to itself: leave it out, or give the variable one node for each time"
 
 
@@ -55,7 +56,7 @@ def cycle_error(cycle: Sequence[Label]) -> CycleError:
     shown = names if len(names) < 22 else [*names[:10], f"({len(names) - 20:,} more)", *names[-10:]]
     error = CycleError(
         f"the arrows form a directed cycle: {' -> '.join(shown)}",
-        help=_LOOP_ADVICE if len(cycle) == 1 else _CYCLE_ADVICE,
+        help={1: _LOOP_ADVICE, 2: f"{_CYCLE_ADVICE}. {_ARCS_ADVICE}"}.get(len(cycle), _CYCLE_ADVICE),
     )
     error.arrows = list(pairwise((*cycle, cycle[0])))
     return error

@@ -57,3 +57,17 @@ class Constraints:
                 raise GrewriteError(f"`{edge_text(tie[0])}` is tied to parameters that are fixed at different values")
         equal = tuple(tuple(tie) for tie in self.equal if len(tie) > 1)
         return {"fixed": FrozenDict(fixed), "equal": equal, "constraints": tuple(self.others)}
+
+
+def of_unit_variance(details: Details) -> list[Label]:
+    """The latent nodes that get no scale from a fixed loading or variance, nor from a tie to another node's."""
+
+    def sources(edges: Iterable[Edge]) -> list[Label]:
+        return list(dict.fromkeys(a for a, mark, b in edges if mark == "->" or a == b))
+
+    scaled = set(sources(details.fixed))
+    for tie in details.equal:
+        tied = sources(tie)
+        has_a_scale = any(label in scaled or label not in details.latent for label in tied)
+        scaled.update(tied if has_a_scale else tied[1:])
+    return [label for label in details.latent if label not in scaled]

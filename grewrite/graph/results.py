@@ -73,11 +73,19 @@ class Tuples(list[tuple[Label, ...]], Report):
     def data(self) -> dict[str, Any]:
         return {"value": [list(map(str, row)) for row in self]}
 
+    def records(self) -> list[dict[str, Any]]:
+        return [dict(zip(("from", "to", "third"), map(str, row), strict=False)) for row in self]
+
     def table(self, separator: str) -> Iterator[str]:
         """As an edge list, which reads back as facts."""
         places = len(self[0]) if self else 2
         yield separator.join(["relation", *("from", "to", "third")[: max(places, 2)]]) + "\n"
         yield from (separator.join(map(cell_for, (self.name, *row, "")[: max(places, 2) + 1])) + "\n" for row in self)
+
+
+def record_of(item: Any) -> dict[str, Any]:
+    """An item of a listing, with the keys that it has in JSON."""
+    return item.data() if hasattr(item, "data") else {"value": list(map(str, item))}
 
 
 class Lazy(Iterator[_Item]):
@@ -93,6 +101,11 @@ class Lazy(Iterator[_Item]):
     def notes(self) -> Sequence[str]:
         """What a script would print below the listing."""
         return self._notes()
+
+    def records(self) -> list[dict[str, Any]]:
+        """All that is left, for `pandas.DataFrame`."""
+        self._ahead.extend(self._found)
+        return list(map(record_of, self._ahead))
 
     def _peek(self, count: int) -> list[_Item]:
         self._ahead.extend(islice(self._found, max(count - len(self._ahead), 0)))

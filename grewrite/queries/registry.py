@@ -111,7 +111,7 @@ _OTHERS = [
     ),
     Query(
         "matrix",
-        "matrix QUERY [as ggm|marchetti]",
+        "matrix QUERY [as ggm|marchetti|pcalg]",
         "A graph as an edge matrix, or as an adjacency matrix.",
         "graphs.matrix",
         "query",

@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from grewrite.base.errors import GrewriteError
-from grewrite.graph.results import NodeSet, Report, set_text
+from grewrite.formats.emphasis import Emphasis
+from grewrite.graph.results import NodeSet, Report, record_of, set_text
 
 _Item = TypeVar("_Item")
 
@@ -18,6 +19,7 @@ class Answer(NamedTuple):
     statement: str = ""
     failure: GrewriteError | None = None  # of an `assert` or a `verify`
     is_check: bool = False
+    drawing: Emphasis | None = None  # what a picture of it shows
     explain: "Callable[[], Answer | None] | None" = None  # a verdict, on demand
 
 
@@ -25,6 +27,7 @@ class Listing(list[_Item], Report):
     """`complete` is false if the listing stopped at its limit."""
 
     nothing = "none, there is no such set"
+    columns: tuple[str, ...] = ("value",)
 
     def __init__(self, found: Iterable[_Item], title: str, complete: bool) -> None:
         super().__init__(found)
@@ -33,8 +36,8 @@ class Listing(list[_Item], Report):
     def _line(self, item: Any) -> str:
         return set_words(item)
 
-    def _entry(self, item: Any) -> Any:
-        return list(map(str, item))
+    def records(self) -> list[dict[str, Any]]:
+        return list(map(record_of, self))
 
     def lines(self) -> Iterator[str]:
         yield self.title + (":" if self or not self.complete else f": {self.nothing}")
@@ -43,27 +46,21 @@ class Listing(list[_Item], Report):
             yield f"stopped after {len(self):,}, and there are more: raise the limit with `limit {10 * len(self) or 9}`"
 
     def data(self) -> dict[str, Any]:
-        return {"value": list(map(self._entry, self)), "complete": self.complete}
+        return {"value": [record.get("value", record) for record in self.records()], "complete": self.complete}
 
 
 class PathListing(Listing[Any]):
-    nothing = "none"
+    nothing, columns = "none", ("path", "open", "causal")
 
     def _line(self, item: Any) -> str:
         return f"{'open' if item.open else 'closed':8}{'causal' if item.causal else 'non-causal':12}{item}"
 
-    def _entry(self, item: Any) -> Any:
-        return item.data()
-
 
 class InstrumentListing(Listing[Any]):
-    nothing = "none found"
+    nothing, columns = "none found", ("instrument", "given")
 
     def _line(self, item: Any) -> str:
         return str(item)
-
-    def _entry(self, item: Any) -> Any:
-        return {"instrument": str(item.node), "given": list(map(str, item.given))}
 
 
 def set_words(nodes: NodeSet) -> str:

@@ -1,8 +1,9 @@
 """Which format a file is in. Several tools use .dag and .txt, so those are told by how they open."""
 
+import os
 import re
 
-from grewrite.base.errors import GrewriteError, Source
+from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats import table as formats
 from grewrite.script import words
 from grewrite.syntax import tree
@@ -13,13 +14,42 @@ _SIGNS = {
     "tetrad": r"(?im)^\s*+graph nodes:",
     "bif": r"(?m)^\s*+(?:network\s[^{\n]*+\s*+\{|variable\s++\S++\s*+\{\s*+type\b)",
     "bnlearn": r"""(?m)^(?:\[1\] )?["']?\[[^\[\]\n]++\](?:\[|["']?\s*+\Z)""",
+    "graphml": r"<graphml\b",
+    "gml": r"(?m)^\s*+graph\s*+\[",
+    "dagitty": r"""\bdagitty\s*+\(\s*+['"]|\A\s*+(?:\S++ ++[EOUAS01]++(?: ++@\S++)?+ *+\n){2}""",
+    "lavaan": r"""(?m)^\s*+[\w.]++\s*+(?:<-|=)\s*+['"][^'"]*~""",
     "json": r'\A\s*+\{\s*+"\w++"\s*+:',
     "csv": r"""(?im)^["']?(?:from|source|to|target)["']?\s*+[,;\t]|\A(?:"")?[,;\t]|\A"[^"\n]*+"[ ,;\t]\"""",
 }
 
+# What we know to be something else, with the way to make it readable.
+_UNREADABLE = {
+    ".rds .rda .rdata": ("R's own data", "in R, write it with `write.csv`, or a graph with `cat(g, file = ...)`"),
+    ".xls .ods .numbers": ("a workbook of another sort than .xlsx", "save it as .xlsx or CSV"),
+    ".sas7bdat .xpt .feather .pkl .pickle .mat .npy .npz": ("another program's data", "export it as CSV"),
+    ".net .dne .neta .dsc .xdsl .xmlbif .bifxml .gexf .xml .rdf": (
+        "a network in a format that we do not read",
+        "export it as BIF, DOT or GraphML",
+    ),
+    ".svg .png .pdf .jpg .jpeg .gif .mmd .mermaid .tex .tikz": ("a picture", "load the model that it was drawn from"),
+    ".doc .docx .rtf .odt .html .htm": ("a document", "copy the model into a plain text file"),
+    ".zip .bz2 .xz .7z .tar .zst": ("an archive", "unpack it; only .gz is read as it is"),
+}
+
+
+def _unpacked_name(name: str) -> str:
+    return re.sub(r"(?i)\.gz\Z", "", name)
+
+
+def require_readable_type(name: str) -> None:
+    extension = os.path.splitext(_unpacked_name(name))[1].lower()
+    for extensions, (what, advice) in _UNREADABLE.items():
+        if extension in extensions.split():
+            raise GrewriteError(f"{code(name)} is {what}, which cannot be loaded", help=advice)
+
 
 def format_of(source: Source) -> str:
-    known = formats.by_extension(source.name)
+    known = formats.by_extension(_unpacked_name(source.name))
     if known and known != "dag":
         return known
     opening = source.text[:_OPENING]

@@ -5,10 +5,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, listed
+from grewrite.base.files import FilePath, read_source
 from grewrite.engine.transform import definitions_in
+from grewrite.formats import binary
 from grewrite.formats import table as formats
 from grewrite.queries.stating import checked
-from grewrite.script.detection import format_of
+from grewrite.script.detection import format_of, require_readable_type
 from grewrite.script.models import EMPTY, Model
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
@@ -25,6 +27,15 @@ class File:
         if self.format in formats.SCRIPTS:
             self.statements = parse(source) if self.format == "dag" else definitions_in(source)
 
+    @classmethod
+    def on_disk(cls, path: FilePath, format: str | None = None) -> "File":
+        name = os.fspath(path)
+        if binary.type_of(name):
+            return cls(binary.as_csv(name), format or "csv")
+        if not format and os.path.exists(name):
+            require_readable_type(name)
+        return cls(read_source(name), format)
+
 
 def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
     """Each is named by its header or after the file. The first fills the current model, if that is empty.
@@ -32,7 +43,7 @@ def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
     If all that it has is a `kind`, they get that kind.
     """
     source = file.source
-    stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(source.name))[0])
+    stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(source.name).removesuffix(".gz"))[0])
     kind = workspace.models[workspace.current].lone_kind
     doubts: list[GrewriteWarning] = []
     try:

@@ -48,7 +48,11 @@ class Model:
     def lone_kind(self) -> str:
         """The kind that it states, if it has nothing else."""
         part = self._part
-        return (part.kind or "") if isinstance(part, Declaration) and not part.nodes and not self._before else ""
+        return (
+            (part.kind or "")
+            if isinstance(part, Declaration) and not (part.nodes or part.given or self._before)
+            else ""
+        )
 
     def _parts(self) -> list[Part]:
         parts, model = [], self

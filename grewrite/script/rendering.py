@@ -6,6 +6,7 @@ from typing import Any
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import clipped, counted, printable, quoted, spelled
+from grewrite.formats import records
 from grewrite.formats import table as formats
 from grewrite.formats.graphviz import PICTURES
 from grewrite.formats.listing import edge_lines, spelled_in
@@ -117,16 +118,29 @@ def in_format(answer: Answer, format: str) -> Iterable[Any]:
     if format == "text":
         return text(answer)
     if isinstance(value, MixedGraph):
-        return formats.written(value, format)
+        return formats.written(value, "tikz" if format == "latex" else format)
     if format == "json":
         return json_line(answer)
-    if format in ("csv", "tsv") and hasattr(value, "table"):
-        return value.table("," if format == "csv" else "\t")
+    if format in PICTURES and answer.drawing:
+        from grewrite.formats.drawing import write_picture
+
+        return write_picture(answer.drawing.model, format, answer.drawing)
     if format in PICTURES and hasattr(value, "picture"):
         return [value.picture(format).decode() if format == "svg" else value.picture(format)]
-    if format in ("tikz", "latex") and hasattr(value, "latex"):
+    if format in ("csv", "tsv") and hasattr(value, "table"):
+        return value.table("," if format == "csv" else "\t")
+    format = "latex" if format == "tikz" else format
+    if format == "latex" and hasattr(value, "latex"):
         return [value.latex() + "\n"]
+    if format in records.TABLES and (rows := _records(value)) is not None:
+        return records.written(list(rows[0]) if rows else getattr(value, "columns", ()), rows, format)
     raise GrewriteError(
-        f"{code(printable(answer.statement))} gives no graph, so it cannot be written as {code(format)}",
-        help="any result can be text (.txt) or JSON; a matrix can also be CSV or LaTeX (.tex)",
+        f"the result of {code(printable(answer.statement))} cannot be written as {code(format)}",
+        help="any result can be text (.txt) or JSON; a listing or a table can also be CSV, Markdown or LaTeX",
     )
+
+
+def _records(value: Any) -> list[dict[str, Any]] | None:
+    if isinstance(value, NodeSet):
+        return [{"value": str(label)} for label in value]
+    return value.records() if hasattr(value, "records") else None

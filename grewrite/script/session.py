@@ -7,7 +7,7 @@ from typing import Literal
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, LimitError, code, listed
-from grewrite.base.files import read_source, write_atomically
+from grewrite.base.files import write_atomically
 from grewrite.engine.transform import link
 from grewrite.formats import table as formats
 from grewrite.formats.declarations import stated_edges
@@ -38,6 +38,9 @@ class Session:
         self.progress: Progress | None = None
         self.rule_files: dict[str, None] = {}
         self._read: dict[str, None] = {}
+        self.redirected_input: os.stat_result | None = (
+            None  # the file behind standard input, if a model came from there
+        )
         self._loading: list[str] = []
         self._folder = ""
 
@@ -105,8 +108,7 @@ class Session:
                 if kind:
                     workspace.models[name.text] = Model(as_kind(workspace.graph, kind.text))
             case tree.Load(path, format):
-                source = read_source(resolved(path, self._folder))
-                yield from self.run_file(File(source, format and format.text))
+                yield from self.run_file(File.on_disk(resolved(path, self._folder), format and format.text))
             case tree.Let(name, value):
                 self._let(name, value)
             case tree.Output() if self.mode != "define":
@@ -201,7 +203,11 @@ class Session:
         self._read[os.path.realpath(path)] = None
 
     def write(self, path: str, pieces: Iterable[str | bytes]) -> None:
-        if os.path.isfile(path) and any(os.path.exists(read) and os.path.samefile(read, path) for read in self._read):
+        sources = [
+            *(os.stat(read) for read in self._read if os.path.exists(read)),
+            *filter(None, [self.redirected_input]),
+        ]
+        if os.path.isfile(path) and any(os.path.samestat(source, os.stat(path)) for source in sources):
             raise GrewriteError(
                 f"`{path}` was read by this run, so it will not be replaced", help="write to another name"
             )
@@ -209,8 +215,9 @@ class Session:
 
 
 def _output_format(path: tree.Name, stated: tree.Name | None) -> str:
-    choices = ["text", "latex", *formats.WRITABLE]
-    found = stated.text if stated else "text" if path.text.lower().endswith(".txt") else formats.by_extension(path.text)
+    choices, extension = [*formats.OF_RESULTS, *formats.WRITABLE], os.path.splitext(path.text)[1].lower()
+    of_results = next((name for name, own in formats.OF_RESULTS.items() if extension and own == extension), None)
+    found = stated.text if stated else of_results or formats.by_extension(path.text)
     if not found:
         advice = f"use an extension such as .txt, .json, .csv or .svg, or add `as` with one of {listed(choices, 30)}"
         raise GrewriteError(f"cannot tell a format from the name {code(path.text)}", path.span, advice)

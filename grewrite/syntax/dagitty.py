@@ -1,9 +1,12 @@
 """dagitty's notation."""
 
 import itertools
+import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 from itertools import product
+from typing import TypeVar
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
@@ -19,10 +22,14 @@ _ROLES = {
     **dict.fromkeys(("latent", "unobserved", "l", "u"), "latent"),
     **dict.fromkeys(("selected", "s"), "selected"),
     **dict.fromkeys(("adjusted", "a"), "adjusted"),
+    "categorical": "categorical",
+    "continuous": "continuous",
 }
+RESERVED = ("node", "graph")  # dagitty has no such names. We write them with underscores, and the name as a label
 _TO_A_BRACE = r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
 # Whole lines of one name or one edge, where the next line does not go on from the last.
 _PLAIN_RUN = rf"(?:\n[ \t]*+{plain.NAME}(?: *+{plain.MARK} *+{plain.NAME})?+(?= *+\n\s*+[\w\"}}]))++"
+_Name = TypeVar("_Name")
 Attribute = tuple[str, str, Span]
 
 
@@ -40,16 +47,20 @@ def closing_brace(source: Source, start: int) -> int:
     raise mistakes.Unfinished("this `{` is never closed", source.span(start))
 
 
-def parse_dagitty(braces: Span) -> Declaration:
+def parse_dagitty(braces: Span, has_braces: bool = True) -> Declaration:
     source, position, end = braces
     machine, scan = Machine("dagitty", _Builder(), source), token_pattern("dagitty").match
     run = re.compile(_PLAIN_RUN).match if end - position >= plain.WORTHWHILE else None
+    if not has_braces:
+        machine.feed(Token(machine.tables.literals["{"], "{", position, position))
     while position < end:
-        if run and (match := run(source.text, position)) and machine.takes("PLAIN"):
+        if run and (match := run(source.text, position, end)) and machine.takes("PLAIN"):
             token = Token("PLAIN", match[0], *match.span())
         else:
-            match = scan(source.text, position)
+            match = scan(source.text, position, end)
             assert match and match.lastgroup
+            if match.lastgroup == "EOF":
+                break
             text = match[kind := match.lastgroup]
             token = Token(
                 machine.tables.literals[text] if kind == "MARK" else kind, text, match.start(kind), match.end()
@@ -57,6 +68,9 @@ def parse_dagitty(braces: Span) -> Declaration:
         if not machine.feed(token):
             raise mistakes.unexpected(source, token, [], [], machine.expected(), "dagitty")
         position = token.end
+    closing = Token(machine.tables.literals["}"], "}", end - 1, end)
+    if not has_braces and not (machine.feed(closing) and machine.takes(END_OF_INPUT)):
+        raise GrewriteError("the graph ends in the middle of a statement", source.span(end - 1))
     machine.feed(Token(END_OF_INPUT, "", end, end))
     return machine.result
 
@@ -67,9 +81,18 @@ def _text(token: Token) -> str:
 
 def _number(text: str, span: Span) -> float:
     try:
-        return float(text)
-    except ValueError:
+        return float(Decimal(text.strip()))
+    except (ValueError, ArithmeticError):
         raise GrewriteError(f"{code(text)} is not a number", span) from None
+
+
+def added_variances(coefficients: Mapping[tuple[_Name, str, _Name], float]) -> dict[_Name, Decimal]:
+    """For dagitty a dashed edge is a hidden cause, which adds its coefficient's size to the variance at each end."""
+    added: dict[_Name, Decimal] = {}
+    sizes = {frozenset((a, b)): abs(value) for (a, mark, b), value in coefficients.items() if mark == "<->"}
+    for end, size in ((end, size) for pair, size in sizes.items() if 0 < size < math.inf for end in pair):
+        added[end] = added.get(end, Decimal(0)) + Decimal(repr(size))
+    return added
 
 
 class _Builder:
@@ -77,14 +100,35 @@ class _Builder:
         self._nodes: list[str] = []
         self._edges: list[NamedEdge] = []
         self._coefficients: list[tuple[NamedEdge, float]] = []
-        self._variances: list[tuple[str, float]] = []
+        self._variances: dict[str, Decimal] = {}
         self._roles: list[tuple[str, str]] = []
         self._positions: list[tuple[str, float, float]] = []
-        self._kind: str | None = None
+        self._settings: dict[str, str] = {}
+        self._names: dict[str, str] = {}
 
     def start(self, span: Span, _: list[str]) -> Declaration:
-        parts = self._nodes, self._edges, self._coefficients, self._variances, self._roles, self._positions
-        return Declaration(span, *parts, kind=self._kind)
+        def named(name: str) -> str:
+            return self._names.get(name, name)
+
+        nodes, edges = self._nodes, self._edges
+        if self._names:
+            nodes, edges = list(map(named, nodes)), [(named(a), mark, named(b)) for a, mark, b in edges]
+        return Declaration(
+            span,
+            nodes,
+            edges,
+            [((named(a), mark, named(b)), value) for (a, mark, b), value in self._coefficients],
+            [(named(name), value) for name, value in self._residual_variances().items()],
+            [(named(name), role) for name, role in self._roles],
+            [(named(name), x, y) for name, x, y in self._positions],
+            kind=self._settings.get("kind"),
+            details=self._settings.get("grewrite"),
+        )
+
+    def _residual_variances(self) -> dict[str, float]:
+        added = added_variances(dict(self._coefficients))
+        found = {name: float(self._variances.get(name, 1) + added.get(name, 0)) for name in (*self._variances, *added)}
+        return {name: value for name, value in found.items() if value != 1 or name not in added}
 
     def group(self, span: Span, *items: list[str]) -> list[str]:
         return list(dict.fromkeys(itertools.chain.from_iterable(items)))
@@ -96,8 +140,7 @@ class _Builder:
         return nodes
 
     def setting(self, span: Span, key: Token, value: Token) -> list[str]:
-        if key.text == "kind":
-            self._kind = _text(value)
+        self._settings[key.text] = _text(value)
         return []
 
     def node(self, span: Span, token: Token) -> list[str]:
@@ -138,4 +181,7 @@ class _Builder:
             x, _, y = value.replace(";", ",").partition(",")
             self._positions.append((name, _number(x, span), _number(y, span)))
         elif key == "eps":
-            self._variances.append((name, _number(value, span)))
+            _number(value, span)
+            self._variances[name] = Decimal(value.strip())
+        elif key == "label" and value in RESERVED and name.rstrip("_") == value:
+            self._names[name] = value

@@ -43,7 +43,7 @@ class Machine:
         # LALR merges lookaheads, so a reduction alone proves nothing: follow it to a shift.
         depth, pushed = len(states), list[int]()
         while (action := actions[pushed[-1] if pushed else states[depth - 1]].get(terminal)) is not None:
-            if action >= 0:
+            if action >= 0 or (terminal == END_OF_INPUT and self.tables.productions[~action][0] == "start"):
                 return True
             name, choices, _ = self.tables.productions[~action]
             popped = min(len(choices), len(pushed))

@@ -33,7 +33,7 @@ _STRAYS = {
 }
 # What people bring from R and from print, by how the statement reads up to the mistake.
 _HABITS = {
-    r"(<-|=)\s*DAG\($": "paste the call alone, as `DAG(...)`; to name it, write `model g { DAG(...) }`",
+    r"(<-|=)\s*(DAG|dagify)\($": "paste the call alone; to name it, write `model g { DAG(...) }`",
     r"\bc\($": "a set goes in braces, as in `{X, Y}`",
     r"\sgiven$": "the conditioning set goes after a bar, as in `dsep A, B | C`",
     r"\stype =?\s*\w+$|\seffect\s*=$": "for a direct effect, end the query in `effect direct`",

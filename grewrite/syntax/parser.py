@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span
 from grewrite.base.text import unquoted
-from grewrite.syntax import formulae, tree
+from grewrite.syntax import formulae, ggdag, tree
 from grewrite.syntax.formulae import Number, Term
 from grewrite.syntax.machine import Token
 from grewrite.syntax.plain import plain_declaration
@@ -63,7 +63,7 @@ class _Builder:
     def _word(self, span: Span, token: Token) -> Name:
         return Name(token.text, Span(self._source, token.start, token.end))
 
-    start = group = rules = parameters = _listed
+    start = conditional = group = rules = parameters = _listed
     formula_operator = sign = times = edge = role_word = set_operator = stage_word = hiding_role = dagitty_word = _text
     option_word = modifier = edge_pattern = _word
 
@@ -109,6 +109,27 @@ class _Builder:
             [edge for part in parts for edge in part.edges],
             [coefficient for part in parts for coefficient in part.coefficients],
         )
+
+    def dagify_formula(self, span: Span, left: list[Term], operator: str, right: list[Term]) -> Declaration:
+        if operator == "=~":
+            raise GrewriteError("`dagify` takes `~` and `~~`", span)
+        return formulae.declaration(span, left, operator, right, from_r=operator == "~")
+
+    def r_argument(self, span: Span, name: Name, value: Any) -> ggdag.Argument:
+        return ggdag.Argument(name, value)
+
+    def r_number(self, span: Span, sign: str, number: Name) -> Name:
+        return Name(sign + number.text, span)
+
+    def r_vector(self, span: Span, function: Name, *items: Any) -> list[Any]:
+        if function.text not in ("c", "list"):
+            raise GrewriteError(
+                "only R can run this function", function.span, "write its value, or leave the argument out"
+            )
+        return list(items)
+
+    def dagify(self, span: Span, *parts: Declaration | ggdag.Argument) -> Declaration:
+        return ggdag.declaration(span, parts)
 
     def arrows(self, span: Span, *parts: Any) -> Declaration:
         groups = [[name.text for name in group] for group in parts[0::2]]
@@ -157,8 +178,15 @@ class _Builder:
     def position(self, span: Span, name: Name, x: float, y: float) -> Declaration:
         return Declaration(span, positions=[(name.text, x, y)])
 
-    def kind(self, span: Span, *names: Name) -> Declaration:
-        return Declaration(span, kind=" from ".join(name.text for name in names))
+    def kind(self, span: Span, name: Name, *parts: Any) -> Declaration:
+        given = [each.text for each in _one(parts, list) or ()]
+        return Declaration(span, kind=name.text + (_one(parts, str) or ""), given=given)
+
+    def made_from(self, span: Span, name: Name) -> str:
+        return f" from {name.text}"
+
+    def details(self, span: Span, packed: Name) -> Declaration:
+        return Declaration(span, details=packed.text)
 
     def fact(self, span: Span, name: Name, *nodes: Name) -> Declaration:
         labels = [node.text for node in nodes]

@@ -216,6 +216,10 @@ class Scanner:
         if word.text in ("relation", "holds"):  # or else the name of a kind
             compares = word.text == "holds" and re.compile(r"[^;\n:]*?==").match(self._source.text, word.end)
             return bool(compares) or (following.type in mistakes.WORDS and following.text not in ("on", "or"))
+        if word.text == "details":
+            return following.text.startswith('"%7B')
+        if word.text == "dagify":
+            return following.text == "(" and self._notation_from(self._scan(following.end)) == "_FORMULA"
         if word.text in ("dag", "DAG"):
             return following.text in _BRACKETS
         if word.text in _QUERIES_OR_GRAPHS:

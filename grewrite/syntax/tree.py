@@ -72,6 +72,8 @@ class Declaration(NamedTuple):
     facts: Sequence[tuple[str, Sequence[str]]] = ()
     fixed: Sequence[tuple[NamedEdge, float]] = ()
     equal: Sequence[NamedEdge] = ()
+    given: Sequence[str] = ()
+    details: str | None = None  # packed, as another format would carry them
     constraint: str | None = None  # one that `fit` cannot keep
 
 

@@ -169,12 +169,12 @@ def test_a_data_frame_is_read_by_its_labels():
 
 
 def test_what_a_table_would_lose_or_misname_draws_a_note(folder):
-    assert "which nodes are latent" in script('u -> a; latent u; show > "m.csv"').err
+    assert "loses `latent`" in script('u -> a; latent u; show > "m.csv" as ggm').err
     assert "`2` and `2.0`" in grewrite(folder("p.csv", "from,to\n1,2.0\n2,3.0\n3,\n")).err
     assert "`NA` is read as" in grewrite(folder("r.csv", '"from","to"\n"a",NA\n')).err
 
 
-def test_long_runs_in_dot_mean_what_pydot_makes_of_them(monkeypatch):
+def test_long_runs_in_dot_mean_what_the_parser_makes_of_them(monkeypatch):
     lines = "".join(f'  a{n} -> "b {n}"{";" * (n % 2)}\n  c{n}\n' for n in range(20))
     text = f"digraph {{\n{lines}  edge [dir=both];\n{lines} x\n -> y; /*;\n p -> q\n*/ {{ node [latent=1]\n u\n v\n}} -> w }}"
     expected = gw.model(text, "dot")
@@ -206,7 +206,7 @@ HOSTILE = [
 def test_a_name_stays_text_in_every_picture():
     graph = gw.Graph.from_edges((name, "y") for name in HOSTILE)
     svg = ElementTree.fromstring(graph.to_text("svg"))
-    assert [text.text for text in svg.iter("{http://www.w3.org/2000/svg}text")] == list(graph.nodes)
+    assert " ".join(text.text for text in svg.iter("{http://www.w3.org/2000/svg}text")) == " ".join(graph.nodes)
     assert not set("<&\\|") & set(graph.to_text("mermaid"))
     assert graph.to_text("mermaid").count('"') == 2 * len(graph.nodes)
     assert r"\}\textbackslash{}input\{/etc/passwd\}\%\$" in graph.to_text("tikz")

@@ -25,7 +25,7 @@ SAMPLES = [
     ("script.lav", "m <- '\ny ~ x\n'\nfit <- sem(m, data = d)\n", "x -> y", ""),
     ("numbers.csv", "from,to\n1,2\n2,3\n", "1 -> 2, 2 -> 3", ""),
     ("ggm.csv", '"","a","b","c"\n"a",0,101,10\n"b",100,0,0\n"c",10,0,0\n', "a -> b, a <-> b, a -- c", ""),
-    ("marchetti.csv", "a,b,c,d\n0,3,1,0\n2,0,0,0\n1,0,0,0\n0,0,0,0\n", "a -> b, a <-> b, a -- c", "d"),
+    ("marchetti.csv", "a,b,c,d\n0,3,1,0\n2,0,1,0\n1,0,0,0\n0,0,0,0\n", "a -> b, a <-> b, a -- c, b -> c", "d"),
     ("pandas.csv", ",a,b\n0,False,True\n1,False,False\n", "a -> b", ""),
     ("shuffled.csv", "Adjacency matrix,,,\nnode,a,b,c\nc,,,\na,,1.0,\nb,,,1\n", "a -> b, b -> c", ""),
     ("printed.json", '{"query": "dsep a, b", "value": false}\n{"query": "show", "nodes": ["a", "b", "c"], "edges": [["a", "->", "b"]]}', "a -> b", "c"),

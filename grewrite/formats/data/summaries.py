@@ -10,11 +10,11 @@ from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, code
 from grewrite.formats.data.columns import Column
 from grewrite.formats.data.tables import Table, positions
+from grewrite.formats.delimited import TOTAL
 from grewrite.graph.nodes import Label
 
-_TOTAL = r"(?:(?:grand|sub)\W?)?totals?|sum|summe|gesamt|totale"
 _STATISTIC = r"all|overall|mean|average|avg|median|sd|std\.?(?: ?dev\w*)?|min|max|count|n"
-_LABEL = re.compile(rf"(?im)^\W*(?:(?:.*\b)?(?P<total>{_TOTAL})\b.*|{_STATISTIC})\W*$")
+_LABEL = re.compile(rf"(?im)^\W*(?:(?:.*\b)?(?P<total>{TOTAL})\b.*|{_STATISTIC})\W*$")
 _LAST_ROWS = 8  # where a spreadsheet's statistics stand
 _LEAST_SUMMED = 3  # rows: with fewer, one may be the sum of the others by chance
 _ROUNDING = 0.011  # of a correlation that was printed twice, to two places

@@ -11,6 +11,7 @@ import numpy as np
 from scipy.linalg import lapack
 
 from grewrite.base import limits
+from grewrite.graph.constraints import of_unit_variance
 from grewrite.graph.marks import DASHED, LINE
 from grewrite.graph.mixed import Edge, MixedGraph
 from grewrite.graph.order import components
@@ -56,11 +57,7 @@ class Model:
         fixed, group = dict(details.fixed), {edge: tie for tie in details.equal for edge in tie}
         for tie in details.equal:
             fixed |= {edge: fixed[other] for other in tie if other in details.fixed for edge in tie}
-        scaled = {a for a, mark, b in fixed if mark == "->" or a == b}
-        for tie in details.equal:
-            sources = [a for a, mark, b in tie if mark == "->" or a == b]
-            scaled.update(sources if scaled.intersection(sources) else sources[1:] if len(set(sources)) > 1 else ())
-        self.unit_latent = [label for label in details.latent if label not in scaled]
+        self.unit_latent = of_unit_variance(details)
         for label in self.unit_latent:
             own = label, "--" if (label, "--", label) in self.edges[-self.size :] else "<->", label
             fixed |= dict.fromkeys(group.get(own, [own]), 1.0)

@@ -43,6 +43,8 @@ class Shipley(NamedTuple):
 class Checks(Report):
     """`checks`, those of them `rejected`, and for a DAG `shipley`. True if some were tested, and none is rejected."""
 
+    columns = ("a", "b", "given", *Check._fields[1:])
+
     def __init__(self, sample: Sample, checks: Sequence[Check], shipley: Shipley | None, alpha: float) -> None:
         self._sample, self.rows, self.notes = sample, sample.rows, sample.notes
         self.checks, self.shipley, self.alpha = checks, shipley, alpha
@@ -98,7 +100,7 @@ class Checks(Report):
         return ({**each.statement.data(), **each._asdict(), "statement": str(each.statement)} for each in self.checks)
 
     def records(self) -> list[dict[str, Any]]:
-        return list(self._entries())
+        return [{key: value for key, value in entry.items() if key != "statement"} for entry in self._entries()]
 
     def data(self) -> dict[str, Any]:
         return {

@@ -1,7 +1,7 @@
 """Instruments: nodes that some set separates from Y, but not from X, once the arrows that carry the effect are gone."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -25,6 +25,14 @@ class Instrument(NamedTuple):
 
     def __str__(self) -> str:
         return f"{spelled(self.node)} given {names_text(self.given)}" if self.given else spelled(self.node)
+
+    def data(self) -> dict[str, Any]:
+        return {"instrument": str(self.node), "given": list(map(str, self.given))}
+
+
+class Instruments(list[Instrument]):
+    def records(self) -> list[dict[str, Any]]:
+        return [each.data() for each in self]
 
 
 class _Search:

@@ -24,6 +24,8 @@ _BYTES_PER_STATEMENT = 100
 class Independences(Report, Sequence[Independence]):
     """A sequence of statements, kept as arrays until one is asked for."""
 
+    columns = ("a", "b", "given")
+
     def __init__(self, graph: MixedGraph, a: Ids, b: SetBatch, given: SetBatch) -> None:
         self._nodes, self._a, self._b, self._given = graph.nodes, a, b, given.sorted()
         self._hides_nodes = bool(graph.details.latent or graph.details.selected)
@@ -63,6 +65,9 @@ class Independences(Report, Sequence[Independence]):
     def data(self) -> dict[str, Any]:
         rows = self._rows(list(map(str, self._nodes)), list(map(str, self._always)))
         return {"value": ({"a": [a], "b": b, "given": given} for a, b, given in rows)}
+
+    def records(self) -> list[dict[str, Any]]:
+        return list(self.data()["value"])
 
 
 def require_variant(variant: str) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TypeVar
 
+from grewrite.formats.emphasis import Emphasis
 from grewrite.graph.results import NodeSet, names_text, set_text
 from grewrite.queries import sets
 from grewrite.queries.causal.adjustment import Adjustment
@@ -45,7 +46,9 @@ def paths(request: Request) -> Answer:
     advice = (
         f"{names_text(graph.node_table.named(unused))} is marked `adjusted`: to condition on it, put it after a bar"
     )
-    return Answer(PathListing(shown, title, complete), notes=[advice] if len(unused) else [])
+    sorts = [(path, "closed" if not is_open else "causal" if causal else "biasing") for path, is_open, causal in shown]
+    drawing = Emphasis(graph, sorts, graph.node_table.named(nodes[-1]))
+    return Answer(PathListing(shown, title, complete), notes=[advice] if len(unused) else [], drawing=drawing)
 
 
 def separators(request: Request) -> Answer:

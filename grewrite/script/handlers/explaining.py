@@ -9,6 +9,8 @@ from grewrite.explain.explanation import Explanation
 from grewrite.explain.runs import PlanReport, trace_of
 from grewrite.explain.tried import FAMILIES
 from grewrite.explain.tuples import why_node, why_tuple
+from grewrite.formats.emphasis import Emphasis
+from grewrite.graph.pairs import Ids
 from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC
 from grewrite.script.answers import Answer
@@ -43,11 +45,19 @@ def _why_member(request: Request, relation: Name | None, names: list[Name]) -> E
 
 def why_dsep(request: Request) -> Answer:
     a, b = request.sets
-    return Answer(paths.why_separated(request.graph, a, b, request.given_or_empty))
+    return _with_its_path(
+        request, paths.why_separated(request.graph, a, b, request.given_or_empty), "open", request.given_or_empty
+    )
 
 
 def why_adjust(request: Request) -> Answer:
-    return Answer(paths.why_adjust(adjustment_of(request), request.given_or_empty))
+    effect, given = adjustment_of(request), request.given_or_empty
+    return _with_its_path(request, paths.why_adjust(effect, given), "biasing", effect.with_required(given))
+
+
+def _with_its_path(request: Request, explanation: Explanation, sort: str, given: Ids) -> Answer:
+    drawn = [(explanation.path, sort)] if explanation.path else []
+    return Answer(explanation, drawing=Emphasis(request.graph, drawn, request.graph.node_table.named(given)))
 
 
 def trace(request: Request) -> Answer:
