@@ -18,6 +18,7 @@ from scipy import linalg
 import grewrite as gw
 from benchmarks import models, peers, programs
 from benchmarks.data import data
+from benchmarks.everyday import policy, small_graphs
 from benchmarks.models import Model
 from benchmarks.timing import Row, compared, require_same, timed
 from benchmarks.user_rules import user_rules
@@ -349,4 +350,4 @@ def start_up():
 
 
 TASKS = [cov, ggm, reg, sparse_graphs, dsep, essential, cascade, mag, pag, own_walk, user_rules, explanations, reorder]
-TASKS += [analysis, effects, numbers, data, reading, start_up]
+TASKS += [analysis, effects, numbers, data, reading, small_graphs, start_up, policy]

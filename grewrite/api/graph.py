@@ -1,8 +1,7 @@
 """The graph that Python users hold: how to make one, and how to get it out again."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -30,12 +29,8 @@ _MOST_DRAWN_UNASKED = 300  # nodes and edges
 EdgeInput = Iterable[tuple[Label, Label] | Edge] | dict[Any, float]
 
 
-@contextmanager
-def _of_the_right_types() -> Iterator[None]:
-    try:
-        yield
-    except TypeError as error:
-        raise GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}") from None
+def _wrong_type(error: TypeError) -> GrewriteError:
+    return GrewriteError(f"nodes are strings or integers, and coefficients numbers: {error}")
 
 
 def _add_edges(builder: GraphBuilder, edges: EdgeInput) -> None:
@@ -71,8 +66,8 @@ class Graph(NumberMethods):
         `facts` has the tuples of each labelled relation. `kind="cyclic"` allows directed cycles.
         """
         builder = GraphBuilder()
-        with _of_the_right_types():
-            builder.nodes(label_list(nodes))
+        try:
+            builder.add_nodes(label_list(nodes))
             _add_edges(builder, edges)
             for name, row in ((name, row) for name, rows in (facts or {}).items() for row in rows):
                 builder.fact(name, label_list(row))
@@ -83,6 +78,8 @@ class Graph(NumberMethods):
                 _require_role(role)
                 for label in label_list(labels):
                     builder.role(label, role)
+        except TypeError as error:
+            raise _wrong_type(error) from None
         if known and len(builder.index) > len(known):
             raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
         return cls._built(builder, kind)
@@ -130,8 +127,10 @@ class Graph(NumberMethods):
 
     def _revised(self, change: Callable[[GraphBuilder], None]) -> Self:
         builder = GraphBuilder.of(self)
-        with _of_the_right_types():
+        try:
             change(builder)
+        except TypeError as error:
+            raise _wrong_type(error) from None
         for label in (label for label in self.context if label in builder.index):
             raise GrewriteError(f"this graph is conditional on {code(label)}, so that cannot be a node of it")
         return checked(builder.build(type(self)))

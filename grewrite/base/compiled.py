@@ -12,6 +12,7 @@ import time
 import zlib
 from collections import namedtuple
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Any, TypeVar
 
@@ -23,8 +24,10 @@ Buffer = Any  # an array inside a kernel
 _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
+_DEBT, _SECONDS_PER_MARK = ".interpreted", 0.1
 _NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 _lock = threading.Lock()
+_kernels: list["Kernel"] = []
 _helpers: list[tuple[Callable[..., Any], bool]] = []  # and whether to inline it
 
 
@@ -32,8 +35,9 @@ class Policy:
     """When to stop interpreting: once it has cost about as much as the alternative."""
 
     mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
-    load_seconds = 0.05  # below the true cost, since a program that asks once tends to ask again
-    compile_seconds = 1.5
+    load_seconds = 0.25  # of numba, and a first loop from the cache
+    compile_seconds = 1.5  # of a usual loop. A program that asks once tends to ask again, so it waits no longer for any
+    is_one_shot = False  # a command, which counts each loop's own cost, and what earlier commands spent on it
     spent = 0.0
     numba_ready = False
 
@@ -53,8 +57,10 @@ def _for_python(argument: Any) -> Any:
 class Kernel:
     def __init__(self, source: Callable[..., Any]) -> None:
         self.source = source
+        self.cost = 1.0  # of compiling it, in usual loops
+        _kernels.append(self)
         self.compiled: Callable[..., Any] | None = None
-        self._spent = 0.0
+        self._spent = self._spent_before = 0.0
         self._cached: bool | None = None
 
     def __call__(self, work: float, *arguments: Any) -> Any:
@@ -80,9 +86,26 @@ class Kernel:
             return False
         if self._cached is None:
             self._cached = os.path.isdir(self._folder())
+            self._spent_before = self._debt() if Policy.is_one_shot and not self._cached else 0.0
+        if Policy.is_one_shot and self.cost > 1 and not self._cached:
+            return self._spent_before + self._spent + coming > self.cost * Policy.compile_seconds
         # Kernels work in teams, so one that has done a fair part of the work is compiled with the rest.
         fair_part = self._spent + coming > Policy.compile_seconds / 50
         return self._cached or (fair_part and Policy.spent + coming > Policy.compile_seconds)
+
+    def _debt(self) -> float:
+        try:
+            return os.path.getsize(self._folder() + _DEBT) * _SECONDS_PER_MARK
+        except OSError:
+            return 0.0
+
+    def record_debt(self) -> None:
+        """As marks in a file, to which several commands can add at once."""
+        if self.cost > 1 and self._cached is False and not self.compiled:
+            with suppress(OSError):
+                os.makedirs(os.path.dirname(self._folder()), mode=0o700, exist_ok=True)
+                with open(self._folder() + _DEBT, "ab") as file:
+                    file.write(b"." * int(self._spent / _SECONDS_PER_MARK))
 
     def _folder(self) -> str:
         """Named after the sources: numba itself would miss a change to a helper or a constant in another file."""
@@ -122,6 +145,11 @@ class Kernel:
                     shutil.rmtree(folder, ignore_errors=True)
                     self.compiled = jit.compiled(self.source, arguments, None)
             return self.compiled
+
+
+def record_debts() -> None:
+    for kernel in _kernels:
+        kernel.record_debt()
 
 
 def helper(function: _Function) -> _Function:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import partial
 
 import grewrite
-from grewrite.base.compiled import Policy
+from grewrite.base.compiled import Policy, record_debts
 from grewrite.base.errors import GrewriteError
 from grewrite.base.files import read_stream, source_of
 from grewrite.cli.console import FAILED, Console, is_terminal
@@ -68,8 +68,7 @@ def main(arguments: Sequence[str]) -> int:
     session.progress = console.progress
     wants_input = options.stay or not (options.files or options.texts)
     interactive = wants_input and is_terminal(sys.stdin)
-    if not interactive:
-        Policy.load_seconds = 0.35  # what loading numba costs: this process will not be asked again
+    Policy.is_one_shot = not interactive
     done: list[File] = []
     with console.reporting():
         files = [_standard_input(session) if name == "-" else File.on_disk(name) for name in options.files]
@@ -89,4 +88,5 @@ def main(arguments: Sequence[str]) -> int:
         from grewrite.cli.repl import Repl
 
         return Repl(session, console, done).run()
+    record_debts()
     return console.status

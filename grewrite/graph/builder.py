@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, pairwise
+from itertools import chain, count, filterfalse, pairwise
 from numbers import Real
 from operator import itemgetter
 from typing import Any, Self, TypeVar
@@ -34,6 +34,9 @@ from grewrite.graph.nodes import Label, Nodes, factorised
 from grewrite.graph.order import directed_cycle
 from grewrite.graph.pairs import Ids, as_ids
 
+_MANY_LABELS = 5000
+_PLAIN_DETAILS = ("kind", "source", "given", "blocks", "uncertainty")
+_NO_DETAILS = Details()
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
 
 
@@ -102,15 +105,27 @@ class GraphBuilder:
     def node(self, label: Label) -> int:
         return self.index.setdefault(label, len(self.index))
 
-    def nodes(self, labels: Sequence[Label]) -> Ids:
+    def _numbers_of(self, labels: Sequence[Label]) -> "array[int]":
         """Add many nodes at once, and give the id of each."""
-        if len(labels) < 100:
-            return as_ids(list(map(self.node, labels)))
-        distinct, positions = factorised(labels)
-        if self.index:
-            return as_ids(list(map(self.node, distinct)))[positions]
-        self.index = dict(zip(distinct, count()))
-        return positions
+        if len(labels) > _MANY_LABELS:  # each is then hashed once, not twice
+            distinct, positions = factorised(labels)
+            if self.index:
+                positions = as_ids(list(map(self.node, distinct)))[positions]
+            else:
+                self.index = dict(zip(distinct, count()))
+            return array("i", positions.tobytes())
+        try:
+            return array("i", map(self.index.__getitem__, labels))
+        except KeyError:
+            self.add_nodes(labels)
+            return array("i", map(self.index.__getitem__, labels))
+
+    def add_nodes(self, labels: Iterable[Label]) -> None:
+        index = self.index
+        index.update(zip(filterfalse(index.__contains__, dict.fromkeys(labels)), count(len(index))))
+
+    def nodes(self, labels: Sequence[Label]) -> Ids:
+        return np.array(self._numbers_of(labels), np.int32)
 
     def edge(self, a: Label, mark: str, b: Label, coefficient: float | None = None) -> None:
         """Add `a mark b`, where the mark is spelled as in a script."""
@@ -151,6 +166,11 @@ class GraphBuilder:
     def edge_list(self, edges: Sequence[Sequence[Any]]) -> None:
         """Add many (a, mark, b) at once; a pair is an arrow."""
         sizes = set(map(len, edges)) if set(map(type, edges)) <= {tuple, list} else {0}
+        if sizes == {2}:
+            ids = self._numbers_of(list(chain.from_iterable(edges)))
+            self._ends[ARROW][0].extend(ids[0::2])
+            self._ends[ARROW][1].extend(ids[1::2])
+            return
         if len(edges) < 20 or not sizes <= {2, 3}:
             for edge in edges:
                 self.edge(*as_triple(edge))
@@ -226,7 +246,7 @@ class GraphBuilder:
         self.constraints.include(details, self.stored)
         self.uncertainty = details.uncertainty
         self.positions.update(details.positions)
-        self.concentrations.update(details.concentrations)
+        self.concentrations |= {self.stored(*edge): value for edge, value in details.concentrations.items()}
 
     def build(self, graph_type: type[AnyGraph], span: Span | None = None) -> AnyGraph:
         try:
@@ -235,25 +255,27 @@ class GraphBuilder:
             constraints = self.constraints.details(lambda edge: self._has_parameter(edges, *edge))
         except GrewriteError as error:
             raise error.at(span) from None
-        roles: dict[str, Any] = {role: tuple(sorted(self.roles[role], key=self.index.__getitem__)) for role in ROLES}
-        details = Details(
-            self.kind,
-            self.source,
-            self.given,
-            self.blocks,
-            **roles,
-            positions=FrozenDict(self.positions),
-            coefficients=FrozenDict({edge: value for edge, value in self.coefficients.items() if value}),
-            variances=FrozenDict(self.variances),
-            concentrations=FrozenDict(self.concentrations),
-            facts=FrozenDict({name: tuple(rows) for name, rows in self.facts.items()}),
-            **constraints,
-            uncertainty=self.uncertainty,
-            has_numbers=self.has_numbers or bool(self.coefficients or self.variances),
-        )
         nodes.index = dict(self.index)
         _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
-        return graph_type(nodes, edges, details)
+        details = self._details() | constraints
+        return graph_type(nodes, edges, Details(**details) if details else _NO_DETAILS)
+
+    def _details(self) -> dict[str, Any]:
+        """Those that differ from a bare graph's."""
+        found: dict[str, Any] = {name: value for name in _PLAIN_DETAILS if (value := getattr(self, name))}
+        for role, labels in self.roles.items():
+            if labels:
+                found[role] = tuple(sorted(labels, key=self.index.__getitem__))
+        for name in ("positions", "variances", "concentrations"):
+            if mapping := getattr(self, name):
+                found[name] = FrozenDict(mapping)
+        if self.coefficients:
+            found["coefficients"] = FrozenDict({edge: value for edge, value in self.coefficients.items() if value})
+        if self.facts:
+            found["facts"] = FrozenDict({name: tuple(rows) for name, rows in self.facts.items()})
+        if not (self.has_numbers or self.coefficients or self.variances):
+            found["has_numbers"] = False
+        return found
 
     def _has_parameter(self, edges: Edges, a: Label, mark: str, b: Label) -> bool:
         if a == b:
@@ -265,7 +287,7 @@ class GraphBuilder:
         while self.mutual:
             self.edges("->" if self.kind == "cyclic" else "--", *self.mutual.pop())
         pairs = {
-            letter: distinct_pairs(letter, np.array(firsts, np.int32), np.array(seconds, np.int32))
+            letter: distinct_pairs(letter, np.frombuffer(firsts, np.int32), np.frombuffer(seconds, np.int32))
             for letter, (firsts, seconds) in self._ends.items()
         }
         return Edges(len(self.index), pairs)
@@ -274,13 +296,13 @@ class GraphBuilder:
         edges = self.build_edges()
         if not self.kind and WITH_A_CIRCLE.intersection(edges.letters):
             self.kind = "pag"
-        for letter in edges.letters:
+        may_cycle = self.kind and kind_named(self.kind).cycles
+        for letter in (letter for letter in edges.letters if may_cycle or letter != ARROW):  # or it is a cycle
             first, second = edges.of(letter).coordinates()
             if len(loops := first[first == second]):
                 raise _loop_error(nodes.labels[loops[0]], letter)
         if self.kind:
             require_letters(self.kind, edges)
-        may_cycle = self.kind and kind_named(self.kind).cycles
         if not may_cycle and (cycle := directed_cycle(edges)):
             raise cycle_error([nodes.labels[node] for node in cycle])
         for (a, mark, b), value in self.coefficients.items():

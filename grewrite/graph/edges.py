@@ -1,11 +1,12 @@
 """The edges between numbered nodes, and their index."""
 
 from collections.abc import Iterator, Mapping
-from functools import cached_property
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
 
+from grewrite.base.lazy import lazy
 from grewrite.graph.marks import MIRROR, STORED, is_symmetric
 from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
 
@@ -21,29 +22,36 @@ class Neighbours(NamedTuple):
     stride: int
 
 
+@cache
+def _with_mirrors(letters: tuple[int, ...]) -> tuple[int, ...]:
+    return tuple(sorted({*letters, *(MIRROR[letter] for letter in letters)}))
+
+
 class Adjacency:
     """Each node's neighbours, letter by letter."""
 
     def __init__(self, edges: "Edges") -> None:
         self.size = edges.size
-        self.letters = tuple(sorted({*edges.letters, *(MIRROR[letter] for letter in edges.letters)}))
+        self.letters = _with_mirrors(edges.letters)
         self.stride = len(self.letters)
-        slots, partners = [NO_IDS], [NO_IDS]
+        nodes, partners, slots, sizes = [NO_IDS], [NO_IDS], list[int](), list[int]()
         for letter in edges.letters:
             first, second = edges.of(letter).coordinates()
-            slots += [self._slots(first, letter), self._slots(second, MIRROR[letter])]
-            partners += [second, first]
-        slot, self.neighbours = sorted_distinct(np.concatenate(slots), np.concatenate(partners))
-        self.offsets = np.zeros(self.stride * self.size + 1, np.int32)
-        np.bincount(slot, minlength=self.stride * self.size).cumsum(out=self.offsets[1:])
+            nodes += first, second
+            partners += second, first
+            slots += self.letters.index(letter), self.letters.index(MIRROR[letter])
+            sizes += len(first), len(first)
+        places = np.concatenate(nodes)
+        places *= self.stride
+        places += np.array(slots, np.int32).repeat(sizes)
+        places, self.neighbours = sorted_distinct(places, np.concatenate(partners))
+        places += 1
+        self.offsets = np.add.accumulate(np.bincount(places, minlength=self.stride * self.size + 1), dtype=np.int32)
         self.arrays = Neighbours(self.offsets, self.neighbours, self.stride)
         self.work = self.size + len(self.neighbours)
         # Clean working memory that searches borrow, so that a small search costs nothing of size n.
         self.spare: dict[object, list[Any]] = {}
         self.sweep_order: tuple[Ids, Ids] | None = None  # see `graph.order.sweep_order`
-
-    def _slots(self, nodes: Ids, letter: int) -> Ids:
-        return self.stride * nodes + self.letters.index(letter)
 
     def slot_of(self, letter: int) -> int:
         """Or -1, if the graph has no such edge."""
@@ -68,7 +76,7 @@ class Edges:
     def __reduce__(self) -> tuple[Any, ...]:
         return Edges, (self.size, self._pairs)
 
-    @cached_property
+    @lazy
     def adjacency(self) -> Adjacency:
         return Adjacency(self)
 
@@ -76,7 +84,7 @@ class Edges:
     def is_indexed(self) -> bool:
         return "adjacency" in vars(self)
 
-    @cached_property
+    @lazy
     def letters(self) -> tuple[int, ...]:
         """The stored letters that have edges."""
         return tuple(sorted(letter for letter, pairs in self._pairs.items() if pairs.count))

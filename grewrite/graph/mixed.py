@@ -1,7 +1,6 @@
 """An immutable graph with arrows, dashed edges and full lines, and what is attached to it."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cached_property
 from itertools import repeat
 from typing import Any, NamedTuple, NoReturn, Self, TypeVar
 
@@ -9,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
+from grewrite.base.lazy import lazy
 from grewrite.base.text import counted, spelled
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import kind_by_edges, kind_named
@@ -101,7 +101,7 @@ class MixedGraph:
         vars(twin)["memo"] = self.memo
         return twin
 
-    @cached_property
+    @lazy
     def details(self) -> Details:
         found = vars(self)["_find_details"]()
         vars(self)["_find_details"] = lambda: found  # lets go of what finding them took
@@ -127,7 +127,7 @@ class MixedGraph:
         """The nodes that were conditioned on to get this graph."""
         return self.details.given
 
-    @cached_property
+    @lazy
     def context(self) -> tuple[Label, ...]:
         """Those of them that are gone from the graph, so that everything read from it is conditional on them."""
         return tuple(label for label in self.given if label not in self.node_table.index)
@@ -136,7 +136,7 @@ class MixedGraph:
     def has_only_arrows(self) -> bool:
         return self.edge_table.letters in ((), (ARROW,))
 
-    @cached_property
+    @lazy
     def kind(self) -> str:
         """How the graph is read: "dag", "covariance", "essential" and so on."""
         return self.details.kind or kind_by_edges(self.edge_table)
@@ -156,7 +156,7 @@ class MixedGraph:
         """The tuples of each labelled relation."""
         return self.details.facts
 
-    @cached_property
+    @lazy
     def memo(self) -> dict[object, Any]:
         """Facts about this graph that queries work out once: never answers."""
         return {}

@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from functools import cached_property
 from itertools import count
 from operator import itemgetter
 from typing import Any, TypeVar
@@ -11,6 +10,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean
+from grewrite.base.lazy import lazy
 from grewrite.graph.pairs import Ids, as_ids, ranks
 
 _Value = TypeVar("_Value")
@@ -31,6 +31,8 @@ def mask_error() -> GrewriteError:
 def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if labels is None:
         return ()
+    if type(labels) is range:
+        return list(labels)
     if not isinstance(labels, (list, tuple)):
         if isinstance(labels, np.ndarray):
             labels = labels.reshape(-1).tolist()
@@ -60,22 +62,22 @@ class Nodes:
     def __reduce__(self) -> tuple[Any, ...]:
         return Nodes, (self.labels,)
 
-    @cached_property
+    @lazy
     def index(self) -> dict[Label, int]:
         return dict(zip(self.labels, range(len(self)), strict=True))
 
-    @cached_property
+    @lazy
     def by_name(self) -> dict[str, int]:
         """Scripts and files spell the label 7 as a name."""
         if set(map(type, self.labels)) <= {str}:
             return self.index  # type: ignore[return-value]
         return dict(zip(map(str, self.labels), range(len(self)), strict=True))
 
-    @cached_property
+    @lazy
     def _are_their_ids(self) -> bool:
         return self.labels == tuple(range(len(self)))
 
-    @cached_property
+    @lazy
     def _array(self) -> Any:
         return np.fromiter(self.labels, object, len(self))
 
@@ -131,6 +133,6 @@ class _Subset(Nodes):
     def __len__(self) -> int:
         return len(self._ids)
 
-    @cached_property
+    @lazy
     def labels(self) -> tuple[Label, ...]:  # type: ignore[override]
         return self._whole.named(self._ids)

@@ -7,6 +7,8 @@ from grewrite.graph.edges import Adjacency, Edges, Neighbours
 from grewrite.graph.marks import ARROW, BACK, MIRROR
 from grewrite.graph.pairs import Ids, ids_of, mask_of
 
+_FEW_NODES = 200
+
 
 @Kernel
 def _peel_sources(graph: Neighbours, onward: int, backward: int, waiting: Buffer, order: Buffer) -> int:
@@ -58,12 +60,13 @@ def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
 
 def directed_cycle(edges: Edges) -> list[int]:
     """The nodes of one directed cycle along its arrows, or none."""
-    tails, heads = edges.of(ARROW).coordinates()
-    if (tails < heads).all() or (tails > heads).all():
+    if edges.size > _FEW_NODES:  # a file often lists causes first, and then no loop need be loaded
+        tails, heads = edges.of(ARROW).coordinates()
+        if (tails < heads).all() or (tails > heads).all():
+            return []
+    if len(order := topological_order(edges)) == edges.size:
         return []
-    placed = mask_of(topological_order(edges), edges.size)
-    if placed.all():
-        return []
+    placed = mask_of(order, edges.size)
     # Every node that is left has a parent that is left, so climbing must come round.
     step_of: dict[int, int] = {}
     node = int(placed.argmin())

@@ -16,6 +16,7 @@ Mask = NDArray[np.bool_]
 Coordinates = tuple[Ids, Ids]
 
 NO_IDS: Ids = np.empty(0, np.int32)
+_32 = np.int64(32)
 _CHUNK = 1 << 20  # cells or pairs unpacked at a time
 _INDEXED_PAIR_BYTES = 40  # at the peak of sorting a pair into the neighbour lists
 
@@ -44,15 +45,24 @@ def mask_of(ids: Ids, size: int) -> Mask:
 
 def ranks(mask: Mask) -> Ids:
     """For each member of the mask, its position among the members."""
-    return mask.cumsum(dtype=np.int32) - np.int32(1)
+    positions = np.add.accumulate(mask, dtype=np.int32)
+    positions -= 1
+    return positions
+
+
+def packed(first: Ids, second: Ids) -> NDArray[np.int64]:
+    """Each pair as one number, which sorts as the pair does."""
+    keys = first << _32
+    keys |= second
+    return keys
 
 
 def sorted_distinct(first: Ids, second: Ids) -> Coordinates:
-    keys = first.astype(np.int64) << 32 | second
+    keys = packed(first, second)
     keys.sort()
-    if len(keys) > 1:
-        keys = keys[np.concatenate(([True], keys[1:] != keys[:-1]))]
-    return (keys >> 32).astype(np.int32), keys.astype(np.int32)
+    if np.count_nonzero(repeats := keys[1:] == keys[:-1]):
+        keys = np.delete(keys, repeats.nonzero()[0])
+    return (keys >> _32).astype(np.int32), keys.astype(np.int32)
 
 
 class Pairs(ABC):
@@ -82,8 +92,7 @@ class Pairs(ABC):
 
     def keys(self) -> NDArray[np.int64]:
         """Each pair as one number, in any order."""
-        first, second = self.coordinates()
-        return first.astype(np.int64) << 32 | second
+        return packed(*self.coordinates())
 
     def restricted(self, keep: Mask | None, new_id: Ids | None) -> "Pairs":
         """Without loops; within `keep`, and renumbered in order, if those are given."""

@@ -123,8 +123,21 @@ def _converted(graph: AnyGraph, option: Acceptance) -> AnyGraph:
     return graph.memo[option]
 
 
+@lru_cache(256)
+def _takes_every_bare_graph(step: Admit, letters: tuple[int, ...]) -> bool:
+    """One without lines or a stated kind is a causal ADMG, so most steps need not look at it."""
+    option = step.options[0]
+    if LINE in letters or option.through or option.condition or option.without:
+        return False
+    rows = (KINDS[kind] for kind in option.kinds if _can_be_assumed(kind))
+    return any(set(letters) <= set(row.letters) and set(row.shapes) <= {"lines apart"} for row in rows)
+
+
 def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Acceptance], bool]) -> AnyGraph:
     """The graph that the rules are to run on. `applies` tests an option's `if`."""
+    is_bare = not (graph.details.kind or graph.details.source)
+    if is_bare and _takes_every_bare_graph(step, graph.edge_table.letters):
+        return graph
     if step in graph.memo:
         return graph.memo[step] or graph
     options = [option for option in step.options if not option.condition or applies(option)]

@@ -78,6 +78,7 @@ def test_each_query_gives_the_same_answer_after_a_round_trip(graph):
         builder = GraphBuilder()
         builder.nodes(graph.nodes)
         builder.include(back)
+        builder.kind = "derived"
         copy = builder.build(gw.Graph).with_details(**{key: getattr(back.details, key) for key in OF_THE_WHOLE})
         assert answers(copy) == expected, format
 

@@ -32,7 +32,7 @@ def grewrite(*arguments, stdin=b""):
         contextlib.redirect_stdout(out),
         contextlib.redirect_stderr(err),
         mock.patch("sys.stdin", io.TextIOWrapper(io.BytesIO(stdin))),
-        mock.patch.object(Policy, "load_seconds", Policy.load_seconds),
+        mock.patch.object(Policy, "is_one_shot", False),
     ):
         status = main(list(map(str, arguments)))
     assert "a fault in grewrite" not in err.getvalue()

@@ -219,3 +219,6 @@ def advance(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms:
             continue
         registers[POSITION] += 1
     return DONE
+
+
+advance.cost = 10

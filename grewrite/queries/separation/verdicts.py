@@ -1,6 +1,7 @@
 """Does C separate A from B? It does if `cov` of A + B given C has no edge between them."""
 
 from collections.abc import Iterable, Sequence
+from functools import cache
 from itertools import chain
 from typing import Any
 
@@ -30,10 +31,15 @@ def prober(graph: MixedGraph, query: str = "dsep") -> Asker:
     return graph.memo["prober"]
 
 
+@cache
+def _search_for(kind: str) -> str | None:
+    name = f"_{kind_named(kind).criterion}_connected"
+    return name if name in EVERY else None
+
+
 def own_search(graph: MixedGraph) -> str | None:
     """The transform of a criterion that is not m-separation, such as `_lwf_connected`."""
-    name = f"_{kind_named(graph.kind).criterion}_connected"
-    return name if name in EVERY else None
+    return _search_for(kind) if (kind := graph.details.kind) else None
 
 
 def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
@@ -49,7 +55,7 @@ def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
 
 def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
     """By label. A loop of these on a small graph is all overhead, so the common case avoids every detour."""
-    ready, index = graph.memo.get("prober"), graph.node_table.index
+    ready, index = graph.memo.get("prober") or (not own_search(graph) and prober(graph)), graph.node_table.index
     given = label_list(given)
     if ready and type(a) in SINGLE and type(b) in SINGLE and not graph.details.selected:
         try:
