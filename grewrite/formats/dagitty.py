@@ -30,8 +30,10 @@ _ROLES_IN_R = {
 }
 _SETTER = (
     rf"(?m)(?:^|(?<=;))[^#\n;]*?\b(?P<function>{'|'.join(_ROLES_IN_R)}|setVariableStatus(?=\())"
-    r"(?:\s*\([^()\n]*\)\s*(?:<-|=)\s*(?P<value>\w*\([^()]*\)|[^\n#;]*)|(?<=Status))"
+    r"(?:\s*\(\s*(?P<graph>[^()\n]*?)\s*\)\s*(?:<-|=)\s*(?P<value>\w*\([^()]*\)|[^\n#;]*)|(?<=Status))"
 )
+_VARIABLE = r"""([\w.]++)\s*+(?:<-|=)\s*+(?:dagitty::)?dagitty\s*+\(\s*+['"]\s*+\Z"""
+_LOOKING_BACK = 200  # characters before a graph, for the R code that names it
 _STRING = r"""(["'])(.*?)\1"""
 _KINDS = {"mag": "mag", "pdag": "pdag", "pag": "pag"}
 
@@ -52,13 +54,26 @@ def read(source: Source) -> list[Loaded]:
         return [Loaded(read_older(source) if is_older(source.text) else _without_a_header(source))]
     models, ends = [], [*(header.start() for header, _ in found[1:]), len(source.text)]
     _require_no_edges(source, 0, found[0][0].start())
+    variables: dict[str | None, GraphBuilder] = {}
     for (header, braces), end in zip(found, ends, strict=True):
-        builder = GraphBuilder()
+        before = source.text[max(header.start() - _LOOKING_BACK, 0) : header.start()]
+        _require_one_string(before, braces)
+        variable = re.search(_VARIABLE, before)
+        variables.pop(None, None)
+        builder = variables[variable and variable[1]] = GraphBuilder()
         builder.kind = _KINDS.get(header[1].lower())
         declare(builder, parse_dagitty(braces))
-        _set_by_r_code(builder, source.span(braces.end, end))
+        _set_by_r_code(variables, source.span(braces.end, end))
         models.append(Loaded(builder, header[2] and header[2].strip('"')))
     return models
+
+
+def _require_one_string(before: str, braces: Span) -> None:
+    source, start, end = braces
+    opening = re.search(r"""\b(?:paste0?|c|sprintf|glue|str_c)\s*+\(\s*+(['"])\s*+\Z""", before)
+    if opening and (closing := re.compile(rf"(?<!\\){opening[1]}").search(source.text, start, end)):
+        advice = "write it as one string, which R's `cat(g)` prints"
+        raise GrewriteError("R code puts this graph together from pieces", source.span(closing.start()), advice)
 
 
 def _without_a_header(source: Source) -> GraphBuilder:
@@ -69,7 +84,7 @@ def _without_a_header(source: Source) -> GraphBuilder:
         raise GrewriteError(f"{code(source.name)} holds no dagitty graph", help="one is written `dag { X -> Y }`")
     declare(builder := GraphBuilder(), parse_dagitty(source.span(start, end), has_braces=False))
     _require_no_edges(source, 0, start)
-    _set_by_r_code(builder, source.span(end, len(source.text)))
+    _set_by_r_code({None: builder}, source.span(end, len(source.text)))
     return builder
 
 
@@ -80,14 +95,16 @@ def _require_no_edges(source: Source, start: int, end: int) -> None:
             raise GrewriteError("this edge stands outside the graph's braces", source.span(*line.span()))
 
 
-def _set_by_r_code(builder: GraphBuilder, after: Span) -> None:
+def _set_by_r_code(variables: dict[str | None, GraphBuilder], after: Span) -> None:
+    """`variables` has the graphs so far by their names in R, and the latest under None if it has no name."""
     source, start, end = after
     _require_no_edges(source, start, end)
     for match in re.compile(_SETTER).finditer(source.text, start, end):
         role, value = _ROLES_IN_R.get(match["function"]), match["value"] or ""
         names = [name for _, name in re.findall(_STRING, value)]
         is_literal = re.fullmatch(r"(?:c|list|character)?[\s(),0]*|NULL\s*", re.sub(_STRING, "", value))
-        if not role or not is_literal or not builder.index.keys() >= set(names):
+        builder = variables.get(match["graph"]) or variables.get(None)
+        if not role or not is_literal or not builder or not builder.index.keys() >= set(names):
             advice = "mark its nodes in the graph instead, as in `u [latent]`"
             raise GrewriteError(
                 f"cannot tell what {code(match['function'])} sets here", source.span(*match.span()), advice

@@ -94,6 +94,8 @@ class Sheet:
         if {len(row) for row in sample} != {header_width + 1} or len(set(firsts)) < len(firsts):
             return False
         counting = self.is_numbered(first_row)
+        if not all(first.strip().isdecimal() or self.number(first) is None for first in firsts):
+            return None if any(row[-1] for row in sample) else False  # measurements are no names
         if any(row[-1] for row in sample) or (counting and f'\n"{firsts[0]}"' in self._text):
             return True
         return None if counting or self.number(firsts[0]) is None else False
@@ -147,6 +149,6 @@ def is_total(cell: str) -> bool:
 
 def number_in(text: str) -> float | None:
     try:
-        return None if "_" in text else float(text)
+        return None if "_" in text else float(text.replace("\u2212", "-"))  # the minus of typeset tables
     except ValueError:
         return None

@@ -78,9 +78,7 @@ class EdgeList:
             words = {name_in(cell).lower() for cell in set(every[position])}
             if any(is_mark(word) or word.endswith("directed") for word in words):
                 typed.append(position)
-            elif header[position].strip().lower().endswith("directed") and not _says_all_are_arrows(
-                header[position], words
-            ):
+            elif _changes_directions(header[position].strip().lower(), words):
                 raise self._error(f"the column {code(header[position])} says how edges are directed", -1, _TYPES_ADVICE)
         if len(typed) > 1:
             raise self._error(f"both {listed(header[at] for at in typed)} hold kinds of edge", -1, "take one out")
@@ -169,8 +167,11 @@ class EdgeList:
         return Loaded(builder, None, list(doubts(self._sheet, builder)))
 
 
-def _says_all_are_arrows(title: str, words: set[str]) -> bool:
-    return words <= ({"", "true", "1", "yes"} if title.strip().lower() == "directed" else {"", "false", "0", "no"})
+def _changes_directions(title: str, words: set[str]) -> bool:
+    if title in ("arrows", "dir", "direction"):  # as for visNetwork and Graphviz
+        return any(re.match(r"from|back|both|none|reverse|to\W+from", word) for word in words)
+    all_arrows = {"", "true", "1", "yes"} if title == "directed" else {"", "false", "0", "no"}
+    return title.endswith("directed") and not words <= all_arrows
 
 
 def _filled(places: list[str]) -> list[str]:

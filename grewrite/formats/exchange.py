@@ -60,7 +60,8 @@ def write_graphml(graph: MixedGraph) -> Iterator[str]:
         raise GrewriteError(f"XML cannot hold the name {code(label)}", help="rename the node, or save as JSON")
     converted = networkx_graphs.converted(graph)
     del converted.graph["given"]
-    for _, attributes in converted.nodes(data=True):
+    for label, attributes in converted.nodes(data=True):
+        attributes["name"] = str(label)  # igraph numbers the nodes anew, and keeps this
         attributes.pop("pos", None)
     if packed := saved.packed_details(graph, but=saved.USUALLY_NATIVE - {"positions"}):
         converted.graph[saved.DETAILS] = packed

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator
-from itertools import combinations, product
+from itertools import product
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, Span, code, listed
 from grewrite.formats import saved
+from grewrite.formats.lavaan_defaults import Defaults, Options, options_for
 from grewrite.formats.lavaan_terms import Term, arithmetic, names_in, split, terms_of
 from grewrite.formats.table import Loaded
 from grewrite.graph.builder import GraphBuilder
@@ -16,6 +17,8 @@ _OPERATOR = re.compile(r"=\s*+~|<\s*+~|~\*~|~\s*+~|~|:=|==|<|>|\|")
 _BLOCK = re.compile(r"\s*+(level|group|block|class)\s*+:(?!=)", re.IGNORECASE)
 _ASSIGNMENT = re.compile(r"""(?m)^[ \t]*+([\w.]++)\s*+(?:<-|=)\s*+(['"])""")  # model <- '...'
 _COMMENT = r"[#!][^\n]*+"
+_COMPUTED = r"(?m)^[ \t]*+[\w.]++\s*+(?:<-|=)\s*+[\w.:]++\s*+\("  # model <- paste(
+_ONE_STRING = "write the model as one string, as in `model <- 'y ~ x; z ~ y'`"
 
 
 def _blanked(text: str) -> str:
@@ -26,20 +29,22 @@ def _models(source: Source) -> Iterator[tuple[str | None, int, str]]:
     """Each one's name, start and text. In R code, they are the strings with a formula that are given a name."""
     text, position = source.text.replace("\u02dc", "~"), 0  # lavaan takes the small tilde, which PDFs give, for one
     if not _ASSIGNMENT.search(text):
+        if computed := re.search(_COMPUTED, text):
+            raise GrewriteError("cannot tell what this R code makes", source.span(*computed.span()), _ONE_STRING)
         yield None, 0, text
     while match := _ASSIGNMENT.search(text, position):
         if (end := text.find(match[2], match.end())) < 0:
             raise GrewriteError("this quote is never closed", source.span(match.start(2)))
         _require_no_formula(source, position, match.start())
         if "~" in text[match.end() : end]:
-            yield match[1], match.end(), text[match.end() : end]
+            yield match[1], match.end(), text[match.end() : end].replace("\\n", " \n")
         position = end + 1
     _require_no_formula(source, position or len(text), len(text))
 
 
 def _require_no_formula(source: Source, start: int, end: int) -> None:
     if (at := re.sub(r"#[^\n]*+", lambda match: _blanked(match[0]), source.text[start:end]).find("~")) >= 0:
-        raise GrewriteError("this formula stands outside the model's quotes", source.span(start + at))
+        raise GrewriteError("this formula stands outside the model's quotes", source.span(start + at), _ONE_STRING)
 
 
 def _statements(source: Source, offset: int, text: str) -> Iterator[tuple[Span, str]]:
@@ -73,30 +78,10 @@ def _statements(source: Source, offset: int, text: str) -> Iterator[tuple[Span, 
         raise GrewriteError(f"{code(source.name)} holds no lavaan formula", help="one is written `y ~ x1 + x2`")
 
 
-class Defaults:
-    """`sem()` adds covariances among exogenous factors, exogenous covariates, and purely dependent variables."""
-
-    def __init__(self) -> None:
-        self.factors: dict[str, None] = {}
-        self.indicators: dict[str, None] = {}
-        self.responses: dict[str, None] = {}
-        self.predictors: dict[str, None] = {}
-        self.modelled: set[str] = set()  # a covariate with a stated mean or (co)variance stops being exogenous
-
-    def pairs(self) -> list[tuple[str, str]]:
-        not_exogenous = {*self.factors, *self.indicators, *self.responses, *self.modelled}
-        groups = (
-            [name for name in self.factors if name not in self.indicators and name not in self.responses],
-            [name for name in self.predictors if name not in not_exogenous],
-            [name for name in self.responses if name not in self.indicators and name not in self.predictors],
-        )
-        limits.check_edges(sum(len(group) ** 2 // 2 for group in groups))
-        return [pair for group in groups for pair in combinations(group, 2)]
-
-
 class _Reader:
-    def __init__(self) -> None:
-        self.builder, self._defaults = GraphBuilder(), Defaults()
+    def __init__(self, options: Options) -> None:
+        self.builder, self._defaults = GraphBuilder(), Defaults(options)
+        self._weights: dict[str, list[Edge]] = {}  # of each composite
         self._covaried: set[frozenset[str]] = set()
         self._labelled: dict[str, list[Edge]] = {}
         self._names: dict[str, Edge | None] = {}  # one without a label goes by its formula, such as "f=~x"
@@ -151,9 +136,10 @@ class _Reader:
         builder, defaults = self.builder, self._defaults
         edge = {"=~": (left, "->", right), "~~": (left, "<->", right)}.get(operator, (right, "->", left))
         if operator == "=~":
-            if left not in defaults.factors and not term.is_freed and term.value is None:
+            is_marker = left not in defaults.factors and not term.is_freed and term.value is None
+            if is_marker and defaults.options.fixes_first:
                 builder.constraints.markers.setdefault(left, edge)
-            defaults.factors[left] = defaults.indicators[right] = None
+            defaults.loading(left, right)
         elif operator == "~~":
             defaults.modelled.update((left, right))
             self._covaried.add(frozenset((left, right)))
@@ -161,6 +147,8 @@ class _Reader:
             defaults.predictors[right] = None
             if operator == "~":
                 defaults.responses[left] = None
+            else:
+                self._weights.setdefault(left, []).append(edge)
         if left != right or operator != "~~":
             builder.edge(*edge, term.value)
         elif term.value:
@@ -193,8 +181,18 @@ class _Reader:
             else:
                 self._other_constraint(text)
 
+    def _set_scales(self) -> None:
+        constraints = self.builder.constraints
+        for name in self._defaults.without_error():
+            if frozenset([name]) not in self._covaried:
+                self.builder.fix(name, "<->", name, 0)
+        scaled = {end for edge, value in constraints.fixed.items() if value and edge[1] == "->" for end in edge[::2]}
+        for composite in self._weights.keys() - scaled - constraints.markers.keys():
+            constraints.markers[composite] = self._weights[composite][0]
+
     def loaded(self, name: str | None) -> Loaded:
         self._tie()
+        self._set_scales()
         for factor in self._defaults.factors:
             self.builder.role(factor, "latent")
         added = [pair for pair in self._defaults.pairs() if frozenset(pair) not in self._covaried]
@@ -210,7 +208,7 @@ class _Reader:
 def read(source: Source) -> list[Loaded]:
     models = []
     for name, offset, model in _models(source):
-        reader = _Reader()
+        reader = _Reader(options_for(name, source))
         for span, text in _statements(source, offset, model):
             try:
                 reader.statement(text)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.formats import saved
-from grewrite.formats.lavaan import Defaults
+from grewrite.formats.lavaan_defaults import Defaults, Options
 from grewrite.formats.lavaan_terms import NAME
 from grewrite.graph.constraints import of_unit_variance
 from grewrite.graph.mixed import Edge, MixedGraph, edge_text
@@ -26,7 +26,7 @@ def _require_writable(graph: MixedGraph) -> None:
 
 class _Writer:
     def __init__(self, graph: MixedGraph) -> None:
-        self._graph, self._fixed, self._defaults = graph, graph.details.fixed, Defaults()
+        self._graph, self._fixed, self._defaults = graph, graph.details.fixed, Defaults(Options())
         self._labels = {edge: f"tie{number}" for number, tie in enumerate(graph.details.equal, 1) for edge in tie}
 
     def _term(self, edge: Edge, name: object, is_first_loading: bool = False) -> str:
@@ -46,7 +46,7 @@ class _Writer:
         for edge in (edge for edge in graph.edges() if edge[1] == "->"):
             if edge[0] in loadings:
                 loadings[edge[0]].append(edge)
-                defaults.indicators[str(edge[2])] = None
+                defaults.loading(str(edge[0]), str(edge[2]))
             else:
                 regressions.setdefault(edge[2], []).append(edge)
                 defaults.predictors[str(edge[0])] = defaults.responses[str(edge[2])] = None
@@ -65,9 +65,10 @@ class _Writer:
     def _variances(self) -> Iterator[str]:
         graph = self._graph
         joined, unit = {end for edge in graph.edges() for end in edge[::2]}, set(of_unit_variance(graph.details))
+        alone = set(self._defaults.without_error())
         for label in graph.nodes:
             own = label, "<->", label
-            if own in self._fixed or own in self._labels or label not in joined:
+            if own in self._fixed or own in self._labels or label not in joined or str(label) in alone:
                 yield f"{label} ~~ {self._term(own, label)}"
             if label in unit:
                 yield f"{label} ~~ 1*{label}"

@@ -105,7 +105,10 @@ def losses(value: object, format: str) -> list[GrewriteWarning]:
     if format == "pcalg" and value.kind in ("essential", "pdag", "mag", "pag") and "from" not in lost:
         lost.pop("kind", None)
     message = f"a matrix has room for the edges alone, and loses {listed(lost, 20)}"
-    return [GrewriteWarning(message, help="an edge list, JSON and .dag keep everything")] if lost else []
+    found = [GrewriteWarning(message, help="an edge list, JSON and .dag keep everything")] if lost else []
+    if format == "pcalg" and value.kind in ("dag", "essential", "pdag"):
+        found.append(GrewriteWarning("other codings read this matrix backwards", help="load it `as pcalg`"))
+    return found
 
 
 def written(graph: MixedGraph, format: str) -> Iterable[Any]:

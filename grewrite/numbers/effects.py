@@ -69,7 +69,9 @@ def effects(graph: MixedGraph, x: Ids | None, y: Ids | None) -> Effects:
     if missing := [arrow for arrow in arrows if arrow not in numbers]:
         raise GrewriteError(
             f"`effects` needs each arrow's number, and there is none for {listed(map(edge_text, missing))}",
-            help="write it as in `Y ~ 0.5*X`, or estimate it with `fit`",
+            help="a category with more than two levels has a number for each; `fit` lists them"
+            if graph.details.uncertainty and graph.details.uncertainty.edge_count == graph.edge_count
+            else "write it as in `Y ~ 0.5*X`, or estimate it with `fit`",
         )
     start, end = graph.nodes[effect.x[0]], graph.nodes[effect.y[0]]
     from_x, to_y = {start: 1.0}, {end: 1.0}

@@ -145,6 +145,8 @@ class Sample:
         for label, column in columns.items():
             are_codes = label in coded and label not in stated and column.may_be_codes
             self.columns[label] = column.as_category() if are_codes else column
+            if label not in stated and self.columns[label].levels is None:
+                summaries.require_no_code_for_gaps(table, label, column.values)
 
     def _check_columns(self, table: Table, needed: Sequence[Label], missing: str) -> None:
         names, values = list(self.columns), np.array([column.values for column in self.columns.values()])

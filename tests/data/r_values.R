@@ -40,7 +40,7 @@ jsonlite::write_json(list(
   t = summary(lm(y ~ m + z + interaction(site, grade), d))$coefficients["m", 3:4],
   F = unlist(anova(lm(x ~ z + smokes, d), lm(x ~ z + smokes + site, d))[2, c("F", "Pr(>F)")]),
   chi = sum(unlist(strata)),
-  logit = logit(site ~ z + smokes) - logit(site ~ z + smokes + factor(grade)),
+  logit = logit(factor(grade) ~ z + smokes) - logit(factor(grade) ~ z + smokes + site),
   adjusted = coefficient(lm(y ~ x + site + factor(grade), d)),
   instrumented = c(slope, summary(stage)$coefficients[2, 2] * sqrt(sum(residual^2) / sum(resid(stage)^2)))
 ), "r_values.json", digits = 10, auto_unbox = TRUE)

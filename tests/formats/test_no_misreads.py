@@ -147,3 +147,45 @@ def test_a_table_in_another_programs_file(folder):
     edges.to_excel("m.xlsx", index=False)
     edges.to_parquet("m.parquet")
     assert gw.load("m.xlsx") == gw.load("m.parquet") == gw.model("1 -> 2 -> 3; dag { 4 }")
+
+
+TWO_FACTORS = "m <- 'F =~ a + b\\nG =~ c + d'\n"
+
+
+@pytest.mark.filterwarnings("ignore::grewrite.GrewriteWarning")
+@pytest.mark.parametrize(
+    ("call", "are_joined", "markers"),
+    [("cfa(m, d)", True, 2), ("cfa(model = m, orthogonal = TRUE, std.lv=T)", False, 0), ("lavaan(m, f(d))", False, 0)],
+)
+def test_the_call_changes_lavaans_defaults(folder, call, are_joined, markers):
+    graph = gw.load(folder("m.lav", TWO_FACTORS + call))
+    assert (("F", "<->", "G") in graph.edges(), len(graph.details.fixed)) == (are_joined, markers)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("m.lav", "m <- c('y ~ x', 'z ~ y')", "cannot tell what this R code makes"),
+        ("m.lav", TWO_FACTORS + "cfa(m, d)\ncfa(m, d, orthogonal=TRUE)", "different models"),
+        ("m.dagitty", 'g <- dagitty(paste("dag {", "x -> y", "}"))', "from pieces"),
+        ("m.dagitty", 'g <- dagitty("dag{u->y}")\nh <- g\nlatents(h) <- "u"', "cannot tell what `latents` sets"),
+        ("m.csv", "from,to,arrows\na,b,from", "says how edges are directed"),
+    ],
+)
+def test_code_whose_result_is_unknown_is_refused(folder, name, text, words):
+    run = grewrite(folder(name, text))
+    assert run.status == 2 and words in run.err
+
+
+def test_roles_go_to_the_graph_that_is_named(folder):
+    text = 'g <- dagitty("dag{x[latent] u->x}")\nh <- dagitty("dag{u->y}")\nlatents(g) <- "u"'
+    with warnings.catch_warnings(action="ignore"):
+        first, second = gw.load_all(folder("m.dagitty", text)).values()
+    assert (first.details.latent, second.details.latent) == (("u",), ())
+
+
+def test_a_lone_indicator_has_no_error_unless_the_model_gives_it_one(folder):
+    assert gw.load(folder("m.lav", "F =~ a")).details.fixed["a", "<->", "a"] == 0
+    assert ("a", "<->", "a") not in gw.load(folder("m.lav", "F =~ a; a ~~ a")).details.fixed
+    assert "a ~~ a\n" in gw.model("F =~ a").to_text("lavaan")
+    assert gw.load(folder("m.lav", "C <~ a; y ~ C")).details.fixed["a", "->", "C"] == 1

@@ -25,6 +25,7 @@ def test_each_method_agrees_with_r():
     assert ([t.statistic, t.p], [f.statistic, f.p]) == (pytest.approx(R["t"]), pytest.approx(R["F"]))
     chi, logit = only_check("site", "grade", ["smokes"]), only_check("site", "grade", ["z", "smokes"])
     assert [chi.statistic, logit.statistic] == pytest.approx([R["chi"], R["logit"]], rel=1e-6)
+    assert only_check("grade", "site", ["z", "smokes"]).statistic == pytest.approx(logit.statistic)
     assert [(each.method, each.df) for each in (t, f, chi, logit)] == [
         ("t", 229),
         ("F", 2),

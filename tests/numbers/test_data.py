@@ -164,3 +164,33 @@ def test_the_tests_can_be_saved_as_a_table(folder):
     assert pd.read_csv("out.csv").p.tolist() == pytest.approx(
         [c.p for c in gw.model(MODELS["dag"]).test(SAMPLE).checks]
     )
+
+
+POSITIVE = FRAME[list("abc")] + 20
+SUMS, MEANS = POSITIVE.sum().round(0).to_frame().T, POSITIVE.mean().to_frame().T
+
+
+@pytest.mark.parametrize(
+    ("frame", "words"),
+    [
+        (pd.concat([SUMS, POSITIVE], ignore_index=True), "row 1 looks like totals"),
+        (pd.concat([POSITIVE, SUMS, MEANS], ignore_index=True), "looks like totals"),
+        (pd.concat([POSITIVE, MEANS.set_axis(["Class average"])]), "looks like a summary"),
+        (POSITIVE.assign(b=POSITIVE.b.where(POSITIVE.index != 5, -99)), "-99 looks like a code"),
+        (pd.concat([POSITIVE.corr(), MEANS], ignore_index=True), "how many rows"),
+    ],
+)
+def test_what_is_no_observation_is_not_fitted(frame, words):
+    with pytest.raises(gw.GrewriteError, match=words):
+        gw.model("a -> b -> c").fit(frame)
+
+
+def test_a_value_like_a_code_is_kept_on_request():
+    frame = POSITIVE.assign(b=POSITIVE.b.where(POSITIVE.index != 5, 999))
+    assert gw.model("a -> b -> c; continuous b").fit(frame).rows == len(frame)
+
+
+def test_correlations_with_a_row_of_deviations_are_covariances():
+    model, table = gw.model("a -> b -> c"), pd.concat([POSITIVE.corr(), POSITIVE.std().to_frame("SD").T])
+    expected = model.fit(POSITIVE).covariance.values
+    assert model.fit(table, rows=len(POSITIVE)).covariance.values == pytest.approx(expected)

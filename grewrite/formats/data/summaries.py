@@ -13,10 +13,14 @@ from grewrite.formats.data.tables import Table, positions
 from grewrite.formats.delimited import TOTAL
 from grewrite.graph.nodes import Label
 
-_STATISTIC = r"all|overall|mean|average|avg|median|sd|std\.?(?: ?dev\w*)?|min|max|count|n"
+_DEVIATION = r"s\.?d|st(?:d|andard)?\.? ?dev\w*|std"
+_MEAN = r"(?:.*\b)?(?:mean|average|avg|mittelwert|durchschnitt|moyenne|promedio)\b.*"
+_STATISTIC = rf"all|overall|{_MEAN}|median|{_DEVIATION}|min|max|count|n"
 _LABEL = re.compile(rf"(?im)^\W*(?:(?:.*\b)?(?P<total>{TOTAL})\b.*|{_STATISTIC})\W*$")
 _LAST_ROWS = 8  # where a spreadsheet's statistics stand
 _LEAST_SUMMED = 3  # rows: with fewer, one may be the sum of the others by chance
+_ROUNDED_SUM = 0.01  # the share by which a sum may differ from that of its rounded parts
+_TOWERING = 3  # times the largest of its parts, where a sum is no chance
 _ROUNDING = 0.011  # of a correlation that was printed twice, to two places
 
 
@@ -38,7 +42,33 @@ def row_of_totals(table: Table, columns: Mapping[Label, Column]) -> str | None:
         _require_no_statistics(table, names, [values[:-1] for values in numbers])
         return last if _LABEL.match(last) else f"row {size}"
     _require_no_statistics(table, names, numbers)
+    for row, parts in _places_for_a_sum(size):
+        if any(_is_their_sum(values[row], values[parts]) for values in numbers):
+            raise GrewriteError(f"row {row + 1} looks like totals, not an observation", table.place(row), "take it out")
     return None
+
+
+def _places_for_a_sum(size: int) -> list[tuple[int, slice]]:
+    at_the_foot = [(row, slice(row)) for row in range(max(size - _LAST_ROWS, _LEAST_SUMMED), size)]
+    return [(0, slice(1, None)), *at_the_foot] if at_the_foot else []
+
+
+def _is_their_sum(value: float, parts: NDArray[np.float64]) -> bool:
+    towers = abs(value) > _TOWERING * np.fmax.reduce(np.abs(parts))
+    return bool(towers and abs(np.nansum(parts) - value) <= _ROUNDED_SUM * abs(value))
+
+
+def require_no_code_for_gaps(table: Table, label: Label, values: NDArray[np.float64]) -> None:
+    """Such as -99 or 9999, further from the other values than those are from each other."""
+    for extreme in (np.fmin.reduce(values, initial=0), np.fmax.reduce(values, initial=0)):
+        if re.fullmatch(r"-?9{2,}", f"{extreme:.15g}"):
+            others = values[np.abs(values - extreme) > 0]
+            if len(others) > len(values) / 2 and np.abs(others - extreme).min() > np.ptp(others) > 0:
+                raise GrewriteError(
+                    f"in the column {code(label)}, {extreme:.0f} looks like a code for a missing value",
+                    table.place(int((values == extreme).argmax())),
+                    "write NA for it; or if it was measured, mark the node `continuous`",
+                )
 
 
 def _require_no_statistics(table: Table, names: list[str], numbers: Sequence[NDArray[np.float64]]) -> None:
@@ -66,7 +96,7 @@ def covariance_matrix(table: Table, found: Mapping[Label, int], is_expected: boo
         return None
     named = positions([name_in(str(name)) for name in table.row_names], list(found))
     is_named = len(named) == len(found) and all(len(rows) == 1 for rows in named.values())
-    if not is_named and size != len(header):
+    if not is_named and size < len(header):
         return None
     rows = [named[label][0] if is_named else header.index(position) for label, position in found.items()]
     columns = [list(table.column(position)) for position in found.values()]
@@ -76,8 +106,11 @@ def covariance_matrix(table: Table, found: Mapping[Label, int], is_expected: boo
         matrix = matrix + matrix.T - np.diag(matrix.diagonal())
     scale = np.sqrt(np.abs(np.outer(matrix.diagonal(), matrix.diagonal())))
     is_symmetric = (np.abs(matrix - matrix.T) <= _ROUNDING * scale).all() and (matrix.diagonal() > 0).all()
-    if is_symmetric and (is_named or is_expected or len(found) > 1):
-        return (matrix + matrix.T) / 2
+    are_correlations = np.allclose(matrix.diagonal(), 1) and 0 < np.abs(matrix - np.eye(len(matrix))).max() < 1
+    is_plausible = is_named or (len(found) > 1 or is_expected if size == len(header) else are_correlations)
+    if is_symmetric and is_plausible:
+        scale = _deviations(table, columns) if np.allclose(matrix.diagonal(), 1) else np.ones(len(matrix))
+        return (matrix + matrix.T) / 2 * np.outer(scale, scale)
     if is_named and len(found) > 1:
         raise GrewriteError(
             "the rows are named like the columns, but these are no covariances or correlations",
@@ -85,3 +118,14 @@ def covariance_matrix(table: Table, found: Mapping[Label, int], is_expected: boo
             "such a matrix has numbers only, a positive diagonal, and two triangles that agree or one that is empty",
         )
     return None
+
+
+def _deviations(table: Table, columns: Sequence[Sequence[object]]) -> NDArray[np.float64]:
+    """Papers print them in a row under the correlations."""
+    for row, name in enumerate(table.row_names):
+        if row >= len(columns) and re.fullmatch(rf"(?i)\W*(?:{_DEVIATION})\W*", str(name)) and name not in table.header:
+            found = np.array([table.number(str(cells[row])) for cells in columns], float)
+            if not (found > 0).all():
+                raise GrewriteError("a standard deviation is a positive number", table.place(row))
+            return found
+    return np.ones(len(columns))

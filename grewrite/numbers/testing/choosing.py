@@ -53,7 +53,8 @@ class Tester:
         return strata, count
 
     def _outcome(self, labels: Sequence[Label]) -> Outcome:
-        *given, a, b = labels
+        # A logit's response is the first, which must not depend on the order of typing.
+        given, (a, b) = labels[:-2], sorted(labels[-2:], key=lambda label: (self._sizes.get(label, 0), str(label)))
         gaps = [self._gaps[label] for label in (a, b, *given) if label in self._gaps]
         kept = ~np.any(gaps, axis=0) if gaps else slice(None)
         strata, count = self._strata(tuple(label for label in given if label in self._sizes))
