@@ -54,6 +54,16 @@ def queries(m):
         "10 adjust": lambda: list(islice(g.adjust(x, y), 10)),
         "optimal": lambda: g.optimal(x, y),
         "instruments": lambda: g.instruments(x, y),
+        "pag": lambda: g.pag(S, C),
+        "canonical": lambda: g.admg(S).canonical(),
+        "swig": lambda: g.swig(x),
+        "10 paths": lambda: list(islice(g.paths(x, y), 10)),
+        "frontdoor": lambda: g.frontdoor(x, y),
+        "identify": lambda: bool(g.admg(S).identify(x, y)),
+        "blanket": lambda: g.blanket(x),
+        "district": lambda: g.district(x),
+        "order": g.order,
+        "without_nodes": lambda: g.without_nodes([x]),
     }.items()
     for format in ("dag", "json", "csv", "dagitty"):
         yield f"write {format}", partial(g.to_text, format)

@@ -211,3 +211,31 @@ def test_numba_can_be_switched_off():
     environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "GREWRITE_COMPILE": "always"}
     run = in_process("-e", "a -> b -> c; assert essential == { a -- b -- c }; assert not a _||_ c", env=environment)
     assert run.status == 0
+
+
+def test_too_many_new_nodes(monkeypatch):
+    (rules,) = gw.parse_rules("transform t() { once { r: i in all, j in all => new u = p(i, j), u -> i } }").values()
+    monkeypatch.setenv("GREWRITE_MAX_NEW_NODES", "100")
+    assert len(chain(10).apply(rules).nodes) == 110
+    assert "at least 121 nodes" in refusal(lambda: chain(11).apply(rules))
+
+
+def test_a_repeat_that_counts_in_binary_has_too_many_passes(monkeypatch):
+    text = """transform count() {
+        let On = {}
+        repeat {
+            let Lowest = (all - On) - de(ch(all - On))
+            let On = On - an(Lowest) + Lowest
+        }
+        return nodes On
+    }"""
+    (rules,) = gw.parse_rules(text).values()
+    monkeypatch.setenv("GREWRITE_MAX_PASSES", "100")
+    assert len(chain(6).apply(rules)) == 6
+    assert "this `repeat` needs" in refusal(lambda: chain(40).apply(rules))
+
+
+@pytest.mark.parametrize("children", [5, 40, 1100])
+def test_an_offence_is_found_among_the_last_neighbours_of_a_hub(children):
+    graph = gw.Graph.from_edges([*(("hub", n) for n in range(children)), ("a", "hub"), ("b", "hub")], range(children))
+    assert graph.classify().offences["decomposable"].startswith("a -> hub <- b ")

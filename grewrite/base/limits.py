@@ -47,6 +47,8 @@ SYMBOLIC = Limit("GREWRITE_MAX_SYMBOLIC_STEPS", 10, "million steps", 10**6)
 FORMULA = Limit("GREWRITE_MAX_FORMULA", 100_000, "names")
 SKIPPED = Limit("GREWRITE_MAX_SKIPPED", 20_000, "candidates")  # in a row, by a listing that filters another
 CELLS = Limit("GREWRITE_MAX_CELLS", 20, "million cells", 10**6)
+PASSES = Limit("GREWRITE_MAX_PASSES", 10_000, "passes")  # of a `repeat`, beyond one for each node
+NEW_NODES = Limit("GREWRITE_MAX_NEW_NODES", 2_000_000, "nodes")
 LOAD_DEPTH = Limit("GREWRITE_MAX_LOAD_DEPTH", 32, "files deep")
 TRANSFORM_SIZE = Limit("GREWRITE_MAX_RULES", 5000, "rules and steps")
 

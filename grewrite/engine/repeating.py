@@ -5,6 +5,7 @@ from typing import NamedTuple, Protocol
 
 import numpy as np
 
+from grewrite.base import limits
 from grewrite.base.errors import GrewriteError
 from grewrite.engine.program import Repeat
 from grewrite.engine.state import State
@@ -56,6 +57,7 @@ class Loop(NamedTuple):
                     self.step.span,
                     "let each pass only add, or only take away",
                 )
+            limits.PASSES.check(number - state.size, "beyond one for each node, this `repeat` needs", self.step.span)
             if number >= 2 * earlier_pass:
                 earlier, earlier_pass = state.snapshot(), number
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Span, code, listed
 from grewrite.engine.formula import NOTHING, Formula
 from grewrite.graph.pairs import NO_IDS, as_ids
@@ -127,6 +128,8 @@ class MakeNodes(NamedTuple):
         first_id = state.size - known
         for use in self.uses:
             columns = state.columns(use.wanted)
+            fewest = len(columns[0]) // (1 + use.is_unordered) if use.arguments else 0
+            limits.NEW_NODES.check(max(fewest, len(state.made)), "the rules would make at least")
             rows = sorted({row[: use.arguments] for row in zip(*(column.tolist() for column in columns), strict=True)})
             keys = [(use.name, tuple(sorted(row)) if use.is_unordered else row) for row in rows]
             nodes = [state.made.setdefault(key, first_id + len(state.made)) for key in keys]

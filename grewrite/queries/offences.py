@@ -9,15 +9,18 @@ import numpy as np
 from grewrite.base.errors import code
 from grewrite.base.text import spelled
 from grewrite.engine.run import initial_state, run
+from grewrite.engine.transform import Transform
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
 from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING
 from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import components, directed_cycle
-from grewrite.graph.pairs import Ids, mask_of
+from grewrite.graph.pairs import Ids, mask_of, packed
 from grewrite.queries.ancestry import first_pair
 from grewrite.queries.equivalence.extension import NoExtension, extension
 from grewrite.queries.library import builtin
+
+_FEW_NEIGHBOURS = 32
 
 
 class Offence(NamedTuple):
@@ -40,6 +43,16 @@ def walk_text(graph: MixedGraph, nodes: Sequence[int], letters: Sequence[int]) -
     return spelled(graph.nodes[nodes[0]]) + "".join(steps)
 
 
+def _enough_for(transform: Transform, edges: Edges, start: int, letter: int, middle: int) -> Edges:
+    """The edges among a few neighbours of the middle node that still show the V. A proof on all of a hub's is slow."""
+    neighbours, count = edges.adjacency.around(middle), _FEW_NEIGHBOURS
+    while True:
+        nearby = edges.restricted(mask_of(np.append(neighbours[:count], (start, middle)), edges.size), renumber=False)
+        if count >= len(neighbours) or run(transform, nearby, [])[1].of(letter).contains(start, middle):
+            return nearby
+        count *= _FEW_NEIGHBOURS
+
+
 def offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent") -> str | None:
     """The transform returns an edge from an outer node to the middle one, and its proof has the rest."""
     transform = builtin(name)
@@ -48,8 +61,7 @@ def offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that ar
         from grewrite.engine.proofs.prover import proof_of
 
         start, middle = int(firsts[0]), int(seconds[0])
-        around = mask_of(np.append(graph.edge_table.adjacency.around(middle), middle), len(graph.nodes))
-        nearby = graph.edge_table.restricted(around, renumber=False)
+        nearby = _enough_for(transform, graph.edge_table, start, letter, middle)
         proof = proof_of(transform, partial(initial_state, transform, nearby, []), edge_fact(start, letter, middle))
         return f"{walk_text(graph, *proof.trail(start))} {complaint}"
     return None
@@ -96,8 +108,9 @@ def not_essential(graph: MixedGraph) -> str | None:
         return "no DAG extends it"
     if essential.edge_table.same_as(graph.edge_table):
         return None
-    if differing := set(essential.edges()).difference(graph.edges()):
-        return f"the essential graph of its class has {edge_text(next(e for e in essential.edges() if e in differing))}"
+    for letter, firsts, seconds in essential.edge_table.chunks():
+        for at in np.flatnonzero(~np.isin(packed(firsts, seconds), graph.edge_table.of(letter).keys()))[:1]:
+            return f"the essential graph of its class has {walk_text(graph, [firsts[at], seconds[at]], [letter])}"
     return "a line lies beside an arrow"
 
 

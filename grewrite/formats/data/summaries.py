@@ -21,6 +21,7 @@ _LAST_ROWS = 8  # where a spreadsheet's statistics stand
 _LEAST_SUMMED = 3  # rows: with fewer, one may be the sum of the others by chance
 _ROUNDED_SUM = 0.01  # the share by which a sum may differ from that of its rounded parts
 _TOWERING = 3  # times the largest of its parts, where a sum is no chance
+_LARGEST_ENTRY = 1e150  # its square must be a number too
 _ROUNDING = 0.011  # of a correlation that was printed twice, to two places
 
 
@@ -102,6 +103,7 @@ def covariance_matrix(table: Table, found: Mapping[Label, int], is_expected: boo
     columns = [list(table.column(position)) for position in found.values()]
     matrix = np.array([[table.number(str(cells[row]).strip().rstrip("*")) for cells in columns] for row in rows], float)
     matrix = np.where(np.isnan(matrix), matrix.T, matrix)
+    matrix[np.abs(matrix) > _LARGEST_ENTRY] = np.nan
     if is_expected and not (matrix * matrix.T)[~np.eye(len(matrix), dtype=bool)].any():  # zeros for the other triangle
         matrix = matrix + matrix.T - np.diag(matrix.diagonal())
     scale = np.sqrt(np.abs(np.outer(matrix.diagonal(), matrix.diagonal())))
@@ -125,7 +127,7 @@ def _deviations(table: Table, columns: Sequence[Sequence[object]]) -> NDArray[np
     for row, name in enumerate(table.row_names):
         if row >= len(columns) and re.fullmatch(rf"(?i)\W*(?:{_DEVIATION})\W*", str(name)) and name not in table.header:
             found = np.array([table.number(str(cells[row])) for cells in columns], float)
-            if not (found > 0).all():
+            if not ((found > 0) & (found < _LARGEST_ENTRY)).all():
                 raise GrewriteError("a standard deviation is a positive number", table.place(row))
             return found
     return np.ones(len(columns))
