@@ -69,9 +69,7 @@ def policy():
         def command(mode, query):
             words = [str(Path(sys.executable).with_name("grewrite")), path, "-e", query]
             settings = os.environ | {"GREWRITE_COMPILE": mode}
-            return lambda: subprocess.run(words, env=settings, capture_output=True, check=True).stdout, lambda out: [
-                out
-            ]
+            return lambda: subprocess.run(words, env=settings, capture_output=True, check=True).stdout, bytes.splitlines
 
         for query, size in (
             ("essential", 1000),

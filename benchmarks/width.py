@@ -9,6 +9,7 @@ import sys
 import tempfile
 import threading
 import time
+import warnings
 from functools import partial
 from itertools import islice
 from pathlib import Path
@@ -94,7 +95,9 @@ def milliseconds(job):
 
 
 def main():
+    warnings.simplefilter("ignore", gw.GrewriteWarning)
     Policy.mode = "always"
+    gw.model("a -> c <- b").pag()  # compiles the join loop, which would otherwise fill the first cells
     print("verify cov against cov:", milliseconds(partial(gw.verify, "cov", "cov")))
     print("verify mag preserves independence:", milliseconds(partial(gw.verify, "mag")))
     for n in map(int, sys.argv[1:] or (10, 1000, 100_000)):

@@ -35,7 +35,7 @@ class Policy:
     """When to stop interpreting: once it has cost about as much as the alternative."""
 
     mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
-    load_seconds = 0.25  # of numba, and a first loop from the cache
+    load_seconds = 0.55  # of numba, and a first loop from the cache
     compile_seconds = 1.5  # of a usual loop. A program that asks once tends to ask again, so it waits no longer for any
     is_one_shot = False  # a command, which counts each loop's own cost, and what earlier commands spent on it
     spent = 0.0
@@ -82,7 +82,9 @@ class Kernel:
         if self.compiled:
             return True
         coming = work * STEP_SECONDS
-        if Policy.spent + coming < Policy.load_seconds and not Policy.numba_ready:
+        # A job that was foreseen to be short may overrun: loading just before its end would pay twice.
+        is_short = coming < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
+        if is_short and not Policy.numba_ready:
             return False
         if self._cached is None:
             self._cached = os.path.isdir(self._folder())

@@ -4,7 +4,8 @@ import re
 from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, Span
-from grewrite.graph.builder import CycleError, GraphBuilder
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.cycles import CycleError
 from grewrite.syntax.tree import Declaration, NamedEdge
 
 

@@ -1,6 +1,7 @@
 """GML and GraphML, through networkx."""
 
 import re
+import warnings
 from collections.abc import Iterator
 from typing import Any
 from xml.etree.ElementTree import ParseError
@@ -47,7 +48,8 @@ def read_graphml(source: Source) -> list[Loaded]:
             "this GraphML has several graphs, or groups", source.span(*nested[1]), "save one, ungrouped"
         )
     try:
-        graph = networkx.parse_graphml(source.text, force_multigraph=True)
+        with warnings.catch_warnings(action="ignore", category=UserWarning):  # of ports, and keys without a type
+            graph = networkx.parse_graphml(source.text, force_multigraph=True)
     except ParseError as error:
         raise GrewriteError(f"this is not XML: {error}", source.line_span(error.position[0])) from None
     except _MISTAKES as error:

@@ -4,7 +4,7 @@ import math
 from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, filterfalse, pairwise
+from itertools import chain, count, filterfalse
 from numbers import Real
 from operator import itemgetter
 from typing import Any, Self, TypeVar
@@ -13,8 +13,9 @@ import numpy as np
 
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.limits import MOST_PLACES
-from grewrite.base.text import clipped, counted, spelled
+from grewrite.base.text import counted
 from grewrite.graph.constraints import Constraints
+from grewrite.graph.cycles import cycle_error, loop_error
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
 from grewrite.graph.marks import (
@@ -38,31 +39,6 @@ _MANY_LABELS = 5000
 _PLAIN_DETAILS = ("kind", "source", "given", "blocks", "uncertainty")
 _NO_DETAILS = Details()
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
-
-
-_CYCLE_ADVICE = (
-    "remove or reverse one of them; or if feedback is meant, say `kind cyclic` in the model, "
-    '`kind cyclic; load "FILE"` for a file, `use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
-)
-_ARCS_ADVICE = "If an edge list has two arcs for an undirected edge, as bnlearn's do, load it `as arcs`"
-_LOOP_ADVICE = "no graph has an edge from a node to itself: leave it out, or give the variable one node for each time"
-
-
-class CycleError(GrewriteError):
-    """The arrows of a model go round."""
-
-    arrows: Sequence[tuple[Label, Label]] = ()
-
-
-def cycle_error(cycle: Sequence[Label]) -> CycleError:
-    names = [clipped(spelled(label)) for label in (*cycle, cycle[0])]
-    shown = names if len(names) < 22 else [*names[:10], f"({len(names) - 20:,} more)", *names[-10:]]
-    error = CycleError(
-        f"the arrows form a directed cycle: {' -> '.join(shown)}",
-        help={1: _LOOP_ADVICE, 2: f"{_CYCLE_ADVICE}. {_ARCS_ADVICE}"}.get(len(cycle), _CYCLE_ADVICE),
-    )
-    error.arrows = list(pairwise((*cycle, cycle[0])))
-    return error
 
 
 def _no_ends() -> "tuple[array[int], array[int]]":
@@ -133,7 +109,7 @@ class GraphBuilder:
         start, end = self.node(a), self.node(b)
         first, letter, second = as_stored(start, read_as, end)
         if first == second:
-            raise _loop_error(a, letter)
+            raise loop_error(a, letter)
         if coefficient is not None:
             edge = self.stored(a, mark, b)
             if letter not in (ARROW, DASHED):
@@ -300,7 +276,7 @@ class GraphBuilder:
         for letter in (letter for letter in edges.letters if may_cycle or letter != ARROW):  # or it is a cycle
             first, second = edges.of(letter).coordinates()
             if len(loops := first[first == second]):
-                raise _loop_error(nodes.labels[loops[0]], letter)
+                raise loop_error(nodes.labels[loops[0]], letter)
         if self.kind:
             require_letters(self.kind, edges)
         if not may_cycle and (cycle := directed_cycle(edges)):
@@ -318,12 +294,6 @@ def as_triple(edge: Any) -> Edge:
         advice = "for coefficients, pass a dict from such edges to their numbers"
         raise GrewriteError(f"an edge is (cause, effect) or (a, mark, b), not {edge!r:.60}", help=advice)
     return edge[0], edge[1] if len(edge) == 3 else "->", edge[-1]
-
-
-def _loop_error(label: Label, letter: int) -> GrewriteError:
-    if letter == ARROW:
-        return cycle_error([label])
-    return GrewriteError(f"`{edge_text((label, SPELLING[letter], label))}` joins a node to itself")
 
 
 _Key = TypeVar("_Key")

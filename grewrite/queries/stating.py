@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, code
-from grewrite.graph.builder import AnyGraph, cycle_error
+from grewrite.graph.builder import AnyGraph
+from grewrite.graph.cycles import cycle_error
 from grewrite.graph.kinds import UNSTATED, kind_named, require_known, require_letters
 from grewrite.graph.marks import is_symmetric
 from grewrite.graph.mixed import MixedGraph

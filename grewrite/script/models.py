@@ -8,7 +8,8 @@ from grewrite.base.errors import GrewriteError, Span, code, did_you_mean
 from grewrite.base.text import spelled
 from grewrite.formats.declarations import declare, place_of_cycle
 from grewrite.graph import revising
-from grewrite.graph.builder import CycleError, GraphBuilder
+from grewrite.graph.builder import GraphBuilder
+from grewrite.graph.cycles import CycleError
 from grewrite.graph.marks import BACK, DASHED
 from grewrite.graph.mixed import MixedGraph
 from grewrite.queries.stating import checked

@@ -37,7 +37,7 @@ STEPS_ALONE = 400_000  # less work than this does not repay waking a thread
 TRIAL_STEPS = 60_000  # enough to tell short rows from long ones
 LONG_GROWTH = 12  # rows are long if they grow by this many facts for each node and fact that there was
 _INTERPRETED_FUEL = 20_000  # and between chances to change to the compiled loop
-_WORK_PER_FACT = 30
+_WORK_PER_FACT = 130
 _STEPS_PER_ROW = 200  # of a wave, at a guess
 _HOPELESS = 16  # a plan is refused early if it looks like taking this many times the limit
 
