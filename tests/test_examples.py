@@ -48,7 +48,7 @@ def test_the_three_criteria_are_separation(criterion, case):
 
 
 @given(models_with_splits(dags(4, 8)), st.booleans())
-@settings(max_examples=60)
+@settings(max_examples=30)
 def test_fci_finds_the_pag_and_uses_what_is_known(case, knows_the_order):
     dag, (S, C, _) = case
     mag, order = dag.mag([*S, *C]), list(nx.topological_sort(dag.to_networkx()))

@@ -232,7 +232,7 @@ def test_a_repeat_that_counts_in_binary_has_too_many_passes(monkeypatch):
     (rules,) = gw.parse_rules(text).values()
     monkeypatch.setenv("GREWRITE_MAX_PASSES", "100")
     assert len(chain(6).apply(rules)) == 6
-    assert "this `repeat` needs" in refusal(lambda: chain(40).apply(rules))
+    assert "has not settled after 141 passes" in refusal(lambda: chain(40).apply(rules))
 
 
 @pytest.mark.parametrize("children", [5, 40, 1100])

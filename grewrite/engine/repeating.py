@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from grewrite.base import limits
-from grewrite.base.errors import GrewriteError
+from grewrite.base.errors import GrewriteError, LimitError
 from grewrite.engine.program import Repeat
 from grewrite.engine.state import State
 from grewrite.graph.marks import STORED
@@ -57,7 +57,12 @@ class Loop(NamedTuple):
                     self.step.span,
                     "let each pass only add, or only take away",
                 )
-            limits.PASSES.check(number - state.size, "beyond one for each node, this `repeat` needs", self.step.span)
+            if number > state.size + limits.PASSES.value:
+                raise LimitError(
+                    f"this `repeat` has not settled after {number:,} passes",
+                    self.step.span,
+                    f"if it will, set the environment variable {limits.PASSES.variable} to more",
+                )
             if number >= 2 * earlier_pass:
                 earlier, earlier_pass = state.snapshot(), number
 

@@ -85,13 +85,14 @@ def _not_accepted(graph: MixedGraph, options: list[Acceptance], offences: list[O
         advice = "say `kind essential` or `kind pdag` in the model, or `use NAME as pdag` after a `load`"
         return refusal(graph, query, f"{offences[0].text}; if their direction is unknown, {advice}")
     if offences:
-        return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}, and {offences[0].text}")
+        wanted = "" if graph.kind in kinds else f"it takes the kinds {listed(kinds, 20)}, and "
+        return refusal(graph, query, wanted + offences[0].text)
     if criterion == "extension" and takes_a_dag:
         return refusal(graph, query, "its DAGs give different answers; `extend` picks one of them")
     if criterion == "mags" and takes_a_dag:
         return refusal(graph, query, "its MAGs give different answers; `extend` picks one of them")
     if criterion == "sigma":
-        return refusal(graph, query, "a cyclic model answers questions about independence only")
+        return refusal(graph, query, "a cyclic model can be fitted, and asked about independence")
     if criterion in ("lwf", "amp"):
         return refusal(graph, query, "`dsep` reads chain graphs; ask other queries of the model itself")
     return refusal(graph, query, f"it takes the kinds {listed(kinds, 20)}" if has_reading(graph) else _ASK_THE_MODEL)
@@ -144,7 +145,7 @@ def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Accept
     if options and all(option.causal for option in options) and not is_causal(graph):
         advice = "its edges do not stand for causes; ask it of a DAG or an ADMG"
         if kind_named(graph.kind).criterion == "sigma":
-            advice = "a cyclic model answers questions about independence only"
+            advice = "a cyclic model can be fitted, and asked about independence"
         if graph.details.source:
             advice += f", or vouch that they do with `use NAME as {graph.kind}`"
         raise refusal(graph, query, advice)

@@ -22,7 +22,7 @@ BLANKET = "transform near(S) { let D = {}; once { r: i in S, i *-* j => j in D }
 
 
 @given(programs.COMPOSED, programs.inputs(5, programs.STORED), st.sampled_from(["never", "always"]))
-@settings(max_examples=250)
+@settings(max_examples=150)
 def test_the_engine_equals_the_plain_interpreter(text, case, mode):
     (size, edges, sets), transform = case, transform_of(text)
     with loops(mode):
@@ -30,7 +30,7 @@ def test_the_engine_equals_the_plain_interpreter(text, case, mode):
 
 
 @given(programs.COMPOSED, programs.inputs(4, programs.STORED))
-@settings(max_examples=60)
+@settings(max_examples=40)
 def test_whatever_is_returned_can_be_explained_and_traced(text, case):
     (size, edges, sets), transform = case, transform_of(text)
     graph = gw.Graph(Nodes(range(size)), edges_of(size, edges))

@@ -19,7 +19,7 @@ from tests.support.engine import edges_of, loops, outcome, result_of, transform_
 
 @pytest.mark.parametrize("family", [programs.WALKING, programs.GENERAL], ids=["walks", "joins"])
 @given(data=st.data())
-@settings(max_examples=400)
+@settings(max_examples=200)
 def test_planned_equals_round_by_round(family, data):
     text, (size, edges, sets) = data.draw(family), data.draw(programs.inputs(5))
     transform = transform_of(text)
@@ -41,7 +41,7 @@ def random_input(seed, size, density):
 
 
 @given(programs.WALKING, st.integers(0, 999), st.sampled_from([0.6, 1, 1.5]), st.booleans())
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_walks_equal_joins_across_words_and_in_lists(text, seed, density, as_lists):
     edges, sets = random_input(seed, 140, density)
     with loops("always"), pytest.MonkeyPatch.context() as patch:

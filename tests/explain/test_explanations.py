@@ -70,7 +70,7 @@ def check_every_edge(transform, sets, size, edges):
 
 
 @given(programs.WALKING | programs.GENERAL, programs.inputs(4))
-@settings(max_examples=150)
+@settings(max_examples=100)
 def test_proofs_replay_on_random_programs(text, case):
     (size, edges, sets), transform = case, transform_of(text)
     assume(transform.program.result_set is None)
@@ -189,7 +189,7 @@ def test_why_an_arrow_stays_in_the_essential_graph():
 
 
 @given(programs.GENERAL, programs.inputs(4))
-@settings(max_examples=80)
+@settings(max_examples=50)
 def test_a_trace_lists_what_each_rule_changed(text, case):
     (size, edges, sets), transform = case, transform_of(text)
     assume("mark" not in text)

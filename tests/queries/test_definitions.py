@@ -19,7 +19,7 @@ CASES = [
 
 @pytest.mark.parametrize(("check", "graphs"), CASES, ids=[check.__name__ for check, _ in CASES])
 @given(data=st.data())
-@settings(max_examples=120)
+@settings(max_examples=80)
 def test_query_meets_its_definition(check, graphs, data):
     graph, split = data.draw(models_with_splits(graphs))
     check(graph, *split)

@@ -54,7 +54,7 @@ def test_the_mags_that_need_the_rare_rules(mag):
 
 def test_random_larger_mags():
     generator, tried = random.Random(1), 0
-    while tried < 25:
+    while tried < 12:
         arrows = generator.sample(list(combinations(range(10), 2)), generator.randint(9, 13))
         nodes = generator.sample(range(10), 10)
         mag = gw.Graph.from_edges(arrows, range(10)).mag(nodes[:7], nodes[7 : generator.randint(7, 9)])

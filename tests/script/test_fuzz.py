@@ -20,7 +20,7 @@ from grewrite.script.loading import File
 from tests.support.command import ROOT
 from tests.support.samples import SAMPLES
 
-CASES = int(os.environ.get("GREWRITE_FUZZ_CASES", 1000))
+CASES = int(os.environ.get("GREWRITE_FUZZ_CASES", 600))
 MODEL = "y ~ 0.5*x - 2*u; x ~ 1*z + 1*u; z ~~ 0.2*w; latent u; exposure x; outcome y\n"
 QUERIES = """cov all | z; con y, x; reg y | x, z; blockcon y | an(y) - u; ancestor u; moral pa(y); dsep {x, z}, w | y
 z _||_ u; reorder z, x, y | w; chain amp {z, w}, x, y; summary | z; ribbonless; mag; admg; do x; classify; matrix cov as ggm

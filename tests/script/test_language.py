@@ -169,7 +169,7 @@ RULE = "transform t(S) {{ stage {{ r: {} }} }}".format
         ("a -> b; let g = mag; classify g", "classify g", "`use g`"),
         ("a -> b; cvo", "cvo", "did you mean"),
         ("a -> b; moral | a", "a", "nothing after a bar"),
-        ("a -> b; selected b; admg", "admg", "`summary`"),
+        ("a -> b; selected b; admg", "admg", "`drop selected`"),
         ("a -> b; do", "do", "needs the nodes"),
         ("a -> b; use mian", "mian", "did you mean `main`"),
         ("a -> b; chain lfw a, b", "lfw", "`lwf`"),

@@ -22,7 +22,10 @@ _MOST_STEPS = 50
 def across_strata(first: Array, second: Array, strata: Array, shape: tuple[int, int, int]) -> Outcome:
     """`shape` has the numbers of strata and of the pair's levels."""
     limits.CELLS.check(shape[0] * shape[1] * shape[2], "the table of categories would have")
-    cell = (strata * shape[1] + first) * shape[2] + second
+    cell = strata * shape[1]  # and on in place, since these passes are most of a test's time
+    cell += first
+    cell *= shape[2]
+    cell += second
     counts = np.bincount(cell, minlength=shape[0] * shape[1] * shape[2]).reshape(shape)
     by_first, by_second = counts.sum(axis=2), counts.sum(axis=1)
     freedom = [np.count_nonzero(totals, axis=1) - 1 for totals in (by_first, by_second)]

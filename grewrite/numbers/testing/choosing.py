@@ -22,7 +22,7 @@ class Tester:
         self._sizes = {label: len(column.levels) for label, column in columns.items() if column.levels}
         self._gaps = {label: gaps for label, column in columns.items() if (gaps := np.isnan(column.values)).any()}
         self._values = {
-            label: np.nan_to_num(column.values).astype(np.int32) if column.levels else column.values
+            label: np.nan_to_num(column.values).astype(np.intp) if column.levels else column.values
             for label, column in columns.items()
         }
         self._strata = lru_cache(_STRATA_KEPT)(self._combinations)
