@@ -43,7 +43,7 @@ def _assembled(model: Model, inverses: Sequence[Array]) -> Any:
     from scipy import sparse
 
     order = np.argsort(model.slot[np.concatenate(model.blocks)])
-    return sparse.csr_array(sparse.block_diag(inverses))[order][:, order]
+    return sparse.csr_array(sparse.block_diag(list(map(sparse.coo_array, inverses))))[order][:, order]
 
 
 def _damped_inverse(matrix: Array) -> Array:
