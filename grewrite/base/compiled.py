@@ -82,8 +82,9 @@ class Kernel:
         if self.compiled:
             return True
         coming = work * STEP_SECONDS
-        # A job that was foreseen to be short may overrun: loading just before its end would pay twice.
-        is_short = coming < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
+        # A costly loop is told of its whole job at each call. It may overrun: loading near the end would pay twice.
+        own = coming if self.cost > 1 else self._spent + coming
+        is_short = own < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
         if is_short and not Policy.numba_ready:
             return False
         if self._cached is None:
