@@ -20,7 +20,7 @@ from grewrite.base import limits
 from grewrite.base.files import source_of
 from grewrite.cli.console import Console
 from grewrite.cli.repl import COMMANDS
-from grewrite.formats.table import FORMATS
+from grewrite.formats.registry import FORMATS
 from grewrite.graph.kinds import KINDS
 from grewrite.graph.mixed import MixedGraph
 from grewrite.queries import registry

@@ -12,8 +12,8 @@ from grewrite.api.sessions import new_session, results_of, warn
 from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.base.files import FilePath, write_atomically
 from grewrite.formats import networkx_graphs
-from grewrite.formats import table as formats
-from grewrite.formats.adjacency import adjacency_matrix, from_matrix
+from grewrite.formats import registry as formats
+from grewrite.formats.tables.adjacency import adjacency_matrix, from_matrix
 from grewrite.graph import revising
 from grewrite.graph.builder import GraphBuilder, as_triple
 from grewrite.graph.kinds import require_known

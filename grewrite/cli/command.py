@@ -12,7 +12,7 @@ from grewrite.base.compiled import Policy, record_debts
 from grewrite.base.errors import GrewriteError
 from grewrite.base.files import read_stream, source_of
 from grewrite.cli.console import FAILED, Console, is_terminal
-from grewrite.formats.table import OF_RESULTS, WRITABLE
+from grewrite.formats.registry import OF_RESULTS, WRITABLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.script.answers import Answer
 from grewrite.script.loading import File

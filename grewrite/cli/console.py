@@ -8,7 +8,7 @@ from typing import TextIO
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning
 from grewrite.base.files import reason
-from grewrite.formats.table import losses
+from grewrite.formats.registry import losses
 from grewrite.script import rendering
 from grewrite.script.answers import Answer
 

@@ -12,7 +12,7 @@ from prompt_toolkit.styles import Style
 
 from grewrite.base.errors import GrewriteError
 from grewrite.base.text import spelled
-from grewrite.formats.table import FORMATS
+from grewrite.formats.registry import FORMATS
 from grewrite.graph.kinds import KINDS
 from grewrite.script import words
 from grewrite.script.session import Session

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from grewrite.script.loading import File
 from grewrite.syntax import tree
-from grewrite.syntax.parser import path_text
+from grewrite.syntax.tree import path_text
 
 
 def _paths(part: object) -> Iterator[tree.Name]:

@@ -19,7 +19,7 @@ from grewrite.base.text import printable
 from grewrite.cli import journal
 from grewrite.cli.console import ERROR, FINE, Console, wants_colour
 from grewrite.cli.editing import STYLE, Completions, Highlighter
-from grewrite.formats.table import by_extension
+from grewrite.formats.registry import by_extension
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.helping import Help
 from grewrite.script.loading import File

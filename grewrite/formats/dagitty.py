@@ -10,7 +10,7 @@ from grewrite.formats import saved
 from grewrite.formats.dagitty_older import is_older, read_older
 from grewrite.formats.declarations import declare
 from grewrite.formats.listing import edge_lines, roles_by_node
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import CIRCLE, SPELLING
 from grewrite.graph.mixed import MixedGraph, stated_kind

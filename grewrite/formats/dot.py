@@ -9,8 +9,8 @@ from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.formats import saved
 from grewrite.formats.naming import proper_names
-from grewrite.formats.style import POINTS
-from grewrite.formats.table import Loaded
+from grewrite.formats.pictures.style import POINTS
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import CIRCLE, ENDS, HEAD, SPELLING, TAIL
 from grewrite.graph.mixed import ROLES

@@ -11,7 +11,7 @@ import networkx
 from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats import networkx_graphs, saved
 from grewrite.formats.naming import proper_names
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
 from grewrite.graph.mixed import MixedGraph
 
 _MISTAKES = (networkx.NetworkXError, ValueError, KeyError, TypeError, AttributeError, IndexError, RecursionError)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from grewrite.base.errors import GrewriteError, Source, Span, code, did_you_mean
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 
 Family = tuple[str, Sequence[str], Span]  # a node, its parents, and where that is said

@@ -9,7 +9,7 @@ from urllib.parse import quote, unquote
 
 from grewrite.base.errors import GrewriteError, Source, code
 from grewrite.formats.listing import edge_lines, spelled_in
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import ROLES, MixedGraph, stated_kind
 

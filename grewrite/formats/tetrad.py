@@ -3,7 +3,7 @@
 import re
 
 from grewrite.base.errors import GrewriteError, Source, code, did_you_mean
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 
 _MARKS = {"-->": "->", "<--": "<-", "---": "--"}  # the others are spelled as in scripts

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, TypeVar
 
 from grewrite.base.errors import GrewriteError
-from grewrite.formats.emphasis import Emphasis
+from grewrite.formats.pictures.emphasis import Emphasis
 from grewrite.graph.results import NodeSet, Report, record_of, set_text
 
 _Item = TypeVar("_Item")

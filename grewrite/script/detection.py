@@ -4,7 +4,7 @@ import os
 import re
 
 from grewrite.base.errors import GrewriteError, Source, code
-from grewrite.formats import table as formats
+from grewrite.formats import registry as formats
 from grewrite.script import words
 from grewrite.syntax import tree
 from grewrite.syntax.parser import parse

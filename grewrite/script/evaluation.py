@@ -12,7 +12,7 @@ from grewrite.script.answers import Answer
 from grewrite.script.request import Context, Request
 from grewrite.script.workspace import Unknowable
 from grewrite.syntax import tree
-from grewrite.syntax.parser import as_call, lone_word
+from grewrite.syntax.tree import as_call, lone_word
 
 _MOST_REASONS = 10
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, listed
 from grewrite.base.files import FilePath, read_source
 from grewrite.engine.transform import definitions_in
-from grewrite.formats import binary
-from grewrite.formats import table as formats
+from grewrite.formats import registry as formats
+from grewrite.formats.tables import binary
 from grewrite.queries.stating import checked
 from grewrite.script.detection import format_of, require_readable_type
 from grewrite.script.models import EMPTY, Model

@@ -6,10 +6,10 @@ from typing import Any
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.text import clipped, counted, printable, quoted, spelled
-from grewrite.formats import records
-from grewrite.formats import table as formats
-from grewrite.formats.graphviz import PICTURES
+from grewrite.formats import registry as formats
 from grewrite.formats.listing import edge_lines, spelled_in
+from grewrite.formats.pictures.graphviz import PICTURES
+from grewrite.formats.tables import records
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import MixedGraph, edge_text
@@ -122,7 +122,7 @@ def in_format(answer: Answer, format: str) -> Iterable[Any]:
     if format == "json":
         return json_line(answer)
     if format in PICTURES and answer.drawing:
-        from grewrite.formats.drawing import write_picture
+        from grewrite.formats.pictures.drawing import write_picture
 
         return write_picture(answer.drawing.model, format, answer.drawing)
     if format in PICTURES and hasattr(value, "picture"):

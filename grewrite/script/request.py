@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.base.text import printable
 from grewrite.engine.definitions import parts_of
-from grewrite.formats.table import by_extension
+from grewrite.formats.registry import by_extension
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids
@@ -17,8 +17,8 @@ from grewrite.script import words
 from grewrite.script.answers import Answer
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
-from grewrite.syntax.parser import path_text
 from grewrite.syntax.scanner import YIELDING
+from grewrite.syntax.tree import path_text
 
 _ALSO_CALLED = {"cpdag": "essential", "covariance": "cov", "concentration": "con", "regression": "reg", "print": "show"}
 _ALSO_CALLED |= {

@@ -9,7 +9,7 @@ from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, LimitError, code, listed
 from grewrite.base.files import write_atomically
 from grewrite.engine.transform import link
-from grewrite.formats import table as formats
+from grewrite.formats import registry as formats
 from grewrite.formats.declarations import stated_edges
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import NodeSet
@@ -23,8 +23,8 @@ from grewrite.script.models import EMPTY, UNKNOWN, Dropped, Marked, Model, Part
 from grewrite.script.request import Context, Progress, resolved, unknown_query
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
-from grewrite.syntax.parser import as_call
 from grewrite.syntax.scanner import YIELDING
+from grewrite.syntax.tree import as_call
 
 # "check" resolves each query's names and runs none; "define" passes over outputs and assertions.
 Mode = Literal["run", "check", "define"]

@@ -12,28 +12,13 @@ from grewrite.syntax.formulae import Number, Term
 from grewrite.syntax.machine import Token
 from grewrite.syntax.plain import plain_declaration
 from grewrite.syntax.scanner import Scanner
-from grewrite.syntax.tree import Atom, Call, Declaration, Name, SetExpression, Union
+from grewrite.syntax.tree import Atom, Call, Declaration, Name, SetExpression, Union, as_call, path_text
 
 _Part = TypeVar("_Part")
 
 
 def parse(source: Source) -> list[tree.Statement]:
     return Scanner(source, _Builder(source)).parse()
-
-
-def as_call(value: tree.Value) -> Call:
-    """A lone word, read as a query."""
-    if isinstance(value, Call):
-        return value
-    if word := lone_word(value):
-        return Call(word, word.span)
-    raise GrewriteError("expected a query, found a set", value.span, "to see a set, put `show` before it")
-
-
-def lone_word(value: tree.Value | SetExpression) -> Name | None:
-    if isinstance(value, Union) and len(value.items) == 1 and value.span == value.items[0].span:
-        value = value.items[0]
-    return value if isinstance(value, Name) else None
 
 
 def _one(parts: Sequence[object], wanted: type[_Part]) -> _Part | None:
@@ -389,8 +374,3 @@ def _required(parameter: tree.Parameter, others: Sequence[tree.Parameter]) -> tr
 
 def _path(name: Name) -> Name:
     return name._replace(text=path_text(name))
-
-
-def path_text(name: Name) -> str:
-    """A path as typed: a backslash in it is a Windows separator, not an escape."""
-    return name.span.text[1:-1] if name.quoted else name.text

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from grewrite.base.errors import Span
+from grewrite.base.errors import GrewriteError, Span
 
 # Sets
 
@@ -16,6 +16,11 @@ class Name(NamedTuple):
     @property
     def is_all(self) -> bool:
         return self.text == "all" and not self.quoted
+
+
+def path_text(name: Name) -> str:
+    """A path as typed: a backslash in it is a Windows separator, not an escape."""
+    return name.span.text[1:-1] if name.quoted else name.text
 
 
 class Union(NamedTuple):
@@ -123,6 +128,21 @@ class Call(NamedTuple):
 
 
 Value = Call | Union
+
+
+def as_call(value: Value) -> Call:
+    """A lone word, read as a query."""
+    if isinstance(value, Call):
+        return value
+    if word := lone_word(value):
+        return Call(word, word.span)
+    raise GrewriteError("expected a query, found a set", value.span, "to see a set, put `show` before it")
+
+
+def lone_word(value: Value | SetExpression) -> Name | None:
+    if isinstance(value, Union) and len(value.items) == 1 and value.span == value.items[0].span:
+        value = value.items[0]
+    return value if isinstance(value, Name) else None
 
 
 class Literal(NamedTuple):

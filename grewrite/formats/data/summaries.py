@@ -10,7 +10,7 @@ from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, code
 from grewrite.formats.data.columns import Column
 from grewrite.formats.data.tables import Table, positions
-from grewrite.formats.delimited import TOTAL
+from grewrite.formats.tables.delimited import TOTAL
 from grewrite.graph.nodes import Label
 
 _DEVIATION = r"s\.?d|st(?:d|andard)?\.? ?dev\w*|std"

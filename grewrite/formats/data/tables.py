@@ -14,8 +14,8 @@ import numpy as np
 from grewrite.base.cells import SEPARATORS, name_in
 from grewrite.base.errors import GrewriteError, Source, Span, code, did_you_mean, listed
 from grewrite.base.files import read_source
-from grewrite.formats import binary
-from grewrite.formats.delimited import TITLE_ROWS, Sheet, number_in
+from grewrite.formats.tables import binary
+from grewrite.formats.tables.delimited import TITLE_ROWS, Sheet, number_in
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.nodes import Label
 

@@ -8,7 +8,7 @@ from scipy import special
 
 from grewrite.base.errors import GrewriteError
 from grewrite.base.text import counted
-from grewrite.formats.chart import Dot, chart
+from grewrite.formats.pictures.chart import Dot, chart
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.results import Independence, Report
 from grewrite.numbers.sample import Sample, Source

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import TypeVar
 
-from grewrite.formats.emphasis import Emphasis
+from grewrite.formats.pictures.emphasis import Emphasis
 from grewrite.graph.results import NodeSet, names_text, set_text
 from grewrite.queries import sets
 from grewrite.queries.causal.adjustment import Adjustment

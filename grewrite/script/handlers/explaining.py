@@ -9,7 +9,7 @@ from grewrite.explain.explanation import Explanation
 from grewrite.explain.runs import PlanReport, trace_of
 from grewrite.explain.tried import FAMILIES
 from grewrite.explain.tuples import why_node, why_tuple
-from grewrite.formats.emphasis import Emphasis
+from grewrite.formats.pictures.emphasis import Emphasis
 from grewrite.graph.pairs import Ids
 from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC

@@ -3,7 +3,7 @@
 import numpy as np
 
 from grewrite.base.text import spelled
-from grewrite.formats.adjacency import CODINGS, adjacency_matrix
+from grewrite.formats.tables.adjacency import CODINGS, adjacency_matrix
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph

@@ -58,7 +58,7 @@ def fit(request: Request) -> Answer:
 
 
 def test(request: Request) -> Answer:
-    from grewrite.formats.delimited import number_in
+    from grewrite.formats.tables.delimited import number_in
     from grewrite.numbers.testing.checks import check_independences
 
     source, stated = _source(request, request.word()), request.options.get("alpha")

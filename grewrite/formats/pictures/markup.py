@@ -8,7 +8,14 @@ import numpy as np
 
 from grewrite.base import limits
 from grewrite.base.text import latex_text, printable
-from grewrite.formats.style import INDUCED_COLOUR, blocks_of, layered_positions, marked_edges, spread_positions, wrapped
+from grewrite.formats.pictures.style import (
+    INDUCED_COLOUR,
+    blocks_of,
+    layered_positions,
+    marked_edges,
+    spread_positions,
+    wrapped,
+)
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph
 

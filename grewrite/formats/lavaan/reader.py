@@ -7,9 +7,9 @@ from itertools import product
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, Span, code, listed
 from grewrite.formats import saved
-from grewrite.formats.lavaan_defaults import Defaults, Options, options_for
-from grewrite.formats.lavaan_terms import Term, arithmetic, names_in, split, terms_of
-from grewrite.formats.table import Loaded
+from grewrite.formats.lavaan.defaults import Defaults, Options, options_for
+from grewrite.formats.lavaan.terms import Term, arithmetic, names_in, split, terms_of
+from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.mixed import Edge
 

@@ -8,10 +8,10 @@ import numpy as np
 from grewrite.base import limits
 from grewrite.base.cells import name_in
 from grewrite.base.errors import GrewriteError, Source, code
-from grewrite.formats.adjacency import BadEntry, from_matrix
-from grewrite.formats.delimited import TITLE_ROWS, Sheet, is_total
-from grewrite.formats.edge_list import EdgeList, columns_of, is_mark
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
+from grewrite.formats.tables.adjacency import BadEntry, from_matrix
+from grewrite.formats.tables.delimited import TITLE_ROWS, Sheet, is_total
+from grewrite.formats.tables.edge_list import EdgeList, columns_of, is_mark
 from grewrite.graph.builder import GraphBuilder
 
 _WORDS = {"": 0.0, "false": 0.0, "true": 1.0, ".": 0.0}

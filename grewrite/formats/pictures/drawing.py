@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from grewrite.base import limits
 from grewrite.base.text import quoted
 from grewrite.formats import saved
-from grewrite.formats.emphasis import Emphasis
-from grewrite.formats.graphviz import attributes, label, rendered
 from grewrite.formats.listing import roles_by_node
-from grewrite.formats.style import (
+from grewrite.formats.pictures.emphasis import Emphasis
+from grewrite.formats.pictures.graphviz import attributes, label, rendered
+from grewrite.formats.pictures.style import (
     INDUCED_COLOUR,
     POINTS,
     Positions,

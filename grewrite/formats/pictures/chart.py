@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from grewrite.base.text import clipped, display_width
-from grewrite.formats.graphviz import attributes, label, rendered
-from grewrite.formats.style import INDUCED_COLOUR
+from grewrite.formats.pictures.graphviz import attributes, label, rendered
+from grewrite.formats.pictures.style import INDUCED_COLOUR
 
 _MOST_ROWS = 50
 _ROW, _UNIT, _LETTER, _GAP = 18, 150, 6.1, 14  # in points; the font has a fixed pitch

@@ -10,9 +10,9 @@ import numpy as np
 from grewrite.base.cells import cell_for, name_in
 from grewrite.base.errors import GrewriteError, GrewriteWarning, code, listed
 from grewrite.formats import saved
-from grewrite.formats.delimited import Sheet, is_total
 from grewrite.formats.listing import edge_lines, isolated
-from grewrite.formats.table import Loaded
+from grewrite.formats.registry import Loaded
+from grewrite.formats.tables.delimited import Sheet, is_total
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING, WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph

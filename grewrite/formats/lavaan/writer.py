@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 from grewrite.base.errors import GrewriteError, code
 from grewrite.formats import saved
-from grewrite.formats.lavaan_defaults import Defaults, Options
-from grewrite.formats.lavaan_terms import NAME
+from grewrite.formats.lavaan.defaults import Defaults, Options
+from grewrite.formats.lavaan.terms import NAME
 from grewrite.graph.constraints import of_unit_variance
 from grewrite.graph.mixed import Edge, MixedGraph, edge_text
 

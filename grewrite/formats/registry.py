@@ -29,7 +29,7 @@ class Format(NamedTuple):
 
 
 def _matrix(coding: str) -> Format:
-    return Format("", "spreadsheet.read", "adjacency.write", {"reading": coding}, {"coding": coding})
+    return Format("", "tables.spreadsheet.read", "tables.adjacency.write", {"reading": coding}, {"coding": coding})
 
 
 SCRIPTS = ("dag", "rules")  # these are run, not read
@@ -38,29 +38,29 @@ FORMATS = {
     "rules": Format(".rules", None, None),
     "json": Format(".json .jsonl", "saved.read", "saved.write"),
     "dagitty": Format(".dagitty", "dagitty.read", "dagitty.write"),
-    "lavaan": Format(".lav .lavaan", "lavaan.read", "lavaan_writer.write"),
-    "dot": Format(".dot .gv", "dot.read", "drawing.write_dot"),
+    "lavaan": Format(".lav .lavaan", "lavaan.reader.read", "lavaan.writer.write"),
+    "dot": Format(".dot .gv", "dot.read", "pictures.drawing.write_dot"),
     "graphml": Format(".graphml", "exchange.read_graphml", "exchange.write_graphml"),
     "gml": Format(".gml", "exchange.read_gml", None),
     "tetrad": Format(".tetrad", "tetrad.read", None),
     "bnlearn": Format(".bnlearn", "networks.read_bnlearn", None),
     "bif": Format(".bif", "networks.read_bif", None),
-    "csv": Format(".csv", "spreadsheet.read", "edge_list.write", writing={"separator": ","}),
-    "tsv": Format(".tsv .tab", "spreadsheet.read", "edge_list.write", writing={"separator": "\t"}),
-    "edges": Format("", "spreadsheet.read_bare_edges", None),
-    "arcs": Format("", "spreadsheet.read", None, {"arcs": True}),
+    "csv": Format(".csv", "tables.spreadsheet.read", "tables.edge_list.write", writing={"separator": ","}),
+    "tsv": Format(".tsv .tab", "tables.spreadsheet.read", "tables.edge_list.write", writing={"separator": "\t"}),
+    "edges": Format("", "tables.spreadsheet.read_bare_edges", None),
+    "arcs": Format("", "tables.spreadsheet.read", None, {"arcs": True}),
     "ggm": _matrix("ggm"),
     "marchetti": _matrix("marchetti"),
     "pcalg": _matrix("pcalg"),
-    "causallearn": Format("", "spreadsheet.read", None, {"reading": "causallearn"}),
-    "transposed": Format("", "spreadsheet.read", None, {"transposed": True}),
-    "weights": Format("", "spreadsheet.read", None, {"reading": "weights"}),
-    "lingam": Format("", "spreadsheet.read", None, {"reading": "weights", "transposed": True}),
-    "mermaid": Format(".mmd .mermaid", None, "markup.write_mermaid"),
-    "tikz": Format(".tex .tikz", None, "markup.write_tikz"),
-    "svg": Format(".svg", None, "drawing.write_picture", writing={"format": "svg"}),
-    "png": Format(".png", None, "drawing.write_picture", writing={"format": "png"}),
-    "pdf": Format(".pdf", None, "drawing.write_picture", writing={"format": "pdf"}),
+    "causallearn": Format("", "tables.spreadsheet.read", None, {"reading": "causallearn"}),
+    "transposed": Format("", "tables.spreadsheet.read", None, {"transposed": True}),
+    "weights": Format("", "tables.spreadsheet.read", None, {"reading": "weights"}),
+    "lingam": Format("", "tables.spreadsheet.read", None, {"reading": "weights", "transposed": True}),
+    "mermaid": Format(".mmd .mermaid", None, "pictures.markup.write_mermaid"),
+    "tikz": Format(".tex .tikz", None, "pictures.markup.write_tikz"),
+    "svg": Format(".svg", None, "pictures.drawing.write_picture", writing={"format": "svg"}),
+    "png": Format(".png", None, "pictures.drawing.write_picture", writing={"format": "png"}),
+    "pdf": Format(".pdf", None, "pictures.drawing.write_picture", writing={"format": "pdf"}),
 }
 OF_RESULTS = {"text": ".txt", "markdown": ".md", "latex": ""}  # formats that are not a model's
 READABLE = [name for name, format in FORMATS.items() if format.reader or name in SCRIPTS]
@@ -80,7 +80,7 @@ def require(name: str, choices: Sequence[str], verb: str) -> str:
 
 
 def _function(path: str | None) -> Any:
-    module, name = str(path).split(".")
+    module, name = str(path).rsplit(".", 1)
     return getattr(import_module(f"grewrite.formats.{module}"), name)
 
 
@@ -96,7 +96,7 @@ def read(source: Source, format: str) -> list[Loaded]:
 
 def losses(value: object, format: str) -> list[GrewriteWarning]:
     """What a matrix has no room for."""
-    if not isinstance(value, MixedGraph) or FORMATS.get(format, FORMATS["dag"]).writer != "adjacency.write":
+    if not isinstance(value, MixedGraph) or FORMATS.get(format, FORMATS["dag"]).writer != "tables.adjacency.write":
         return []
     from grewrite.formats.saved import details_of
 

@@ -1,0 +1,1 @@
+"""Models in the syntax of the R package lavaan."""

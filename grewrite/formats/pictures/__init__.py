@@ -1,0 +1,1 @@
+"""Graphs and charts as pictures, or as source text for one."""
