@@ -10,8 +10,9 @@ from grewrite.engine.transform import Transform
 from grewrite.explain import paths
 from grewrite.explain.edges import why_edge
 from grewrite.explain.explanation import Explanation
+from grewrite.explain.membership import why_node
 from grewrite.explain.runs import Trace, trace_of
-from grewrite.explain.tuples import why_node, why_tuple
+from grewrite.explain.tuples import why_tuple
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Labels, label_list
 from grewrite.graph.pairs import Ids

@@ -105,7 +105,7 @@ class Draft:
         return found
 
     def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
-        found, span = self.store(call.function, NOTHING), call.span
+        found, span = self.store(" ".join(call.span.text.split()), NOTHING), call.span
         edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
         starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
         rules = tuple(

@@ -6,13 +6,13 @@ from typing import Any
 from grewrite.base import limits
 from grewrite.base.text import printable
 from grewrite.engine.program import Edge, Relation
-from grewrite.engine.proofs.prover import Derivation
+from grewrite.engine.proofs.derivation import Derivation
 from grewrite.explain.wording import condition_text, fact_text
 from grewrite.graph.nodes import Label
 from grewrite.graph.results import Report
 
 MODEL = "model"  # in place of a rule, for the model's own edges
-_DEEPEST_INDENT = 30
+_DEEPEST_INDENT = 30  # below this, a line states its depth
 _BYTES_PER_STEP = 500
 
 
@@ -28,7 +28,7 @@ class Proof(Report):
 
     @property
     def rule(self) -> str:
-        return self.derivation.rule.name if self.derivation.rule else self.derivation.conversion or MODEL
+        return self.derivation.rule.name if self.derivation.rule else self.derivation.cause or MODEL
 
     @property
     def premises(self) -> list["Proof"]:
@@ -39,6 +39,7 @@ class Proof(Report):
         rule, binding = self.derivation.rule, self.derivation.binding
         if not rule:
             return []
+        # The guards that the engine adds have the place of the rule's name.
         written = [atom for atom in rule.body if atom.span.start > rule.span.start]
         tests = [atom for atom in written if not (isinstance(atom, Edge | Relation) and atom.positive)]
         proved = {premise.fact for premise in self.premises}
@@ -66,10 +67,13 @@ class Proof(Report):
 
     def data(self) -> dict[str, Any]:
         root: dict[str, Any] = {}
-        waiting, steps, most = [(self, root)], 0, limits.MEMORY.value // _BYTES_PER_STEP
+        waiting = [(self, root)]
+        most_steps = limits.MEMORY.value // _BYTES_PER_STEP
+        steps = 0
         while waiting:
             proof, entry = waiting.pop()
-            if (steps := steps + 1) > most:
+            steps += 1
+            if steps > most_steps:
                 raise limits.MEMORY.refusal(steps * _BYTES_PER_STEP, "written as a tree, the proof takes at least")
             entry.update({"fact": proof.fact, "rule": proof.rule, "from": [{} for _ in proof.derivation.premises]})
             waiting += zip(proof.premises, entry["from"], strict=True)

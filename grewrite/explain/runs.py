@@ -6,9 +6,9 @@ from typing import Any
 from grewrite.base.errors import listed
 from grewrite.base.text import counted, printable
 from grewrite.engine.planner import Choice
-from grewrite.engine.proofs import rounds
+from grewrite.engine.proofs import tracing
 from grewrite.engine.transform import Transform
-from grewrite.explain.wording import fact_text
+from grewrite.explain.wording import fact_text, nodes_of
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
 from grewrite.graph.results import Report
@@ -20,8 +20,8 @@ class Trace(Report):
 
     def __init__(self, graph: MixedGraph, recipe: Recipe) -> None:
         state = recipe.start(graph)
-        records = list(rounds.record(recipe.transform, state))
-        labels: Any = list(map(state.label, range(state.size)))
+        records = list(tracing.record(recipe.transform, state))
+        labels = nodes_of(state).labels
         self.stages: list[dict[str, Any]] = [
             {
                 "stage": stage.title,

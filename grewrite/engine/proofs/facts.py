@@ -17,6 +17,19 @@ class Fact(NamedTuple):
     def row(self) -> Row:
         return padded(self.nodes)
 
+    @property
+    def is_edge(self) -> bool:
+        return isinstance(self.key, int)
+
+    @property
+    def orders(self) -> list[tuple[int, ...]]:
+        """Its nodes; and for a symmetric edge, the other way round too."""
+        return [self.nodes, self.nodes[::-1]] if is_symmetric(self.key) else [self.nodes]
+
+    def other_end(self, node: int) -> int:
+        first, second = self.nodes
+        return second if node == first else first
+
     def letter_from(self, node: int) -> int:
         """An edge, as it reads from one of its ends."""
         assert isinstance(self.key, int)
@@ -36,7 +49,9 @@ def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple
                 yield rule, {head.terms[0]: fact.nodes[0]}
             elif isinstance(head, Edge | Relation) and head.positive == positive:
                 ((key, terms),) = readings(head)
-                for nodes in (fact.nodes, fact.nodes[::-1])[: 1 + is_symmetric(key)] if key == fact.key else ():
+                if key != fact.key:
+                    continue
+                for nodes in fact.orders:
                     if (binding := unified(terms, nodes, {})) is not None:
                         yield rule, binding
 

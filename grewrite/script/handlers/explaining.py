@@ -6,9 +6,10 @@ from grewrite.explain import verify as search
 from grewrite.explain.claims import Agreement, Preservation
 from grewrite.explain.edges import why_edge
 from grewrite.explain.explanation import Explanation
+from grewrite.explain.membership import why_node
 from grewrite.explain.runs import PlanReport, trace_of
 from grewrite.explain.tried import FAMILIES
-from grewrite.explain.tuples import why_node, why_tuple
+from grewrite.explain.tuples import why_tuple
 from grewrite.formats.pictures.emphasis import Emphasis
 from grewrite.graph.pairs import Ids
 from grewrite.queries import registry, sets
