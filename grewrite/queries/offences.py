@@ -1,26 +1,23 @@
 """What keeps a graph from being of a kind. Each test gives the offence in words, or None."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from grewrite.base.errors import code
 from grewrite.base.text import spelled
-from grewrite.engine.run import initial_state, run
-from grewrite.engine.transform import Transform
+from grewrite.engine.program import Edge, Rule, stages_of
+from grewrite.engine.run import run
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
 from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING
 from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import components, directed_cycle
-from grewrite.graph.pairs import Ids, mask_of, packed
+from grewrite.graph.pairs import NO_IDS, Ids, packed
 from grewrite.queries.ancestry import first_pair
 from grewrite.queries.equivalence.extension import NoExtension, extension
 from grewrite.queries.library import builtin
-
-_FEW_NEIGHBOURS = 32
 
 
 class Offence(NamedTuple):
@@ -43,28 +40,30 @@ def walk_text(graph: MixedGraph, nodes: Sequence[int], letters: Sequence[int]) -
     return spelled(graph.nodes[nodes[0]]) + "".join(steps)
 
 
-def _enough_for(transform: Transform, edges: Edges, start: int, letter: int, middle: int) -> Edges:
-    """The edges among a few neighbours of the middle node that still show the V. A proof on all of a hub's is slow."""
-    neighbours, count = edges.adjacency.around(middle), _FEW_NEIGHBOURS
-    while True:
-        nearby = edges.restricted(mask_of(np.append(neighbours[:count], (start, middle)), edges.size), renumber=False)
-        if count >= len(neighbours) or run(transform, nearby, [])[1].of(letter).contains(start, middle):
-            return nearby
-        count *= _FEW_NEIGHBOURS
+def _v_through(graph: MixedGraph, rule: Rule, start: int, middle: int) -> tuple[list[int], list[int]]:
+    """The nodes and letters of a V that matches `i X k Y j`, and `not i *-* j` if the rule goes on to say that."""
+    index = graph.edge_table.adjacency
+    i, k, _ = rule.variables
+    first, second, *ends_apart = (atom for atom in rule.body if isinstance(atom, Edge))
+    arriving = min(letter for letter in first.read_from(i) if middle in index.along(start, letter))
+    excluded = np.append(index.around(start), start) if ends_apart else NO_IDS
+    for leaving in sorted(second.read_from(k)):
+        ends = index.along(middle, leaving)
+        if len(ends := ends[~np.isin(ends, excluded)]):
+            return [start, middle, int(ends[0])], [arriving, leaving]
+    raise AssertionError("the rule matched no such V")
 
 
 def offending_v(graph: MixedGraph, name: str, complaint: str = "has ends that are not adjacent") -> str | None:
-    """The transform returns an edge from an outer node to the middle one, and its proof has the rest."""
+    """For a transform of one rule, which returns only the first edge of each V: a hub has too many to list."""
     transform = builtin(name)
-    for letter, firsts, seconds in run(transform, graph.edge_table, [])[1].chunks():
-        from grewrite.engine.proofs.facts import edge_fact  # not needed at start-up
-        from grewrite.engine.proofs.prover import proof_of
-
-        start, middle = int(firsts[0]), int(seconds[0])
-        nearby = _enough_for(transform, graph.edge_table, start, letter, middle)
-        proof = proof_of(transform, partial(initial_state, transform, nearby, []), edge_fact(start, letter, middle))
-        return f"{walk_text(graph, *proof.trail(start))} {complaint}"
-    return None
+    found = next(run(transform, graph.edge_table, [])[1].chunks(), None)
+    if not found:
+        return None
+    _, starts, middles = found
+    (stage,) = stages_of(transform.program.steps)
+    nodes, letters = _v_through(graph, stage.rules[0], int(starts[0]), int(middles[0]))
+    return f"{walk_text(graph, nodes, letters)} {complaint}"
 
 
 def cycle(graph: MixedGraph) -> str | None:
@@ -76,9 +75,8 @@ def head_at_line(graph: MixedGraph) -> str | None:
     """The place where the readings of a graph part."""
     if LINE not in graph.edge_table.letters or graph.edge_table.letters == (LINE,):
         return None
-    for _, _, node in _rules_on(graph.edge_table, graph, "_head_at_line").edges():
-        return f"an arrowhead meets a full line at {code(node)}"
-    return None
+    edge = next(_rules_on(graph.edge_table, graph, "_head_at_line").edges(), None)
+    return f"an arrowhead meets a full line at {code(edge[2])}" if edge else None
 
 
 def dashed_from_ancestor(graph: MixedGraph) -> str | None:
@@ -109,7 +107,9 @@ def not_essential(graph: MixedGraph) -> str | None:
     if essential.edge_table.same_as(graph.edge_table):
         return None
     for letter, firsts, seconds in essential.edge_table.chunks():
-        for at in np.flatnonzero(~np.isin(packed(firsts, seconds), graph.edge_table.of(letter).keys()))[:1]:
+        is_lacking = ~np.isin(packed(firsts, seconds), graph.edge_table.of(letter).keys())
+        if is_lacking.any():
+            at = is_lacking.argmax()
             return f"the essential graph of its class has {walk_text(graph, [firsts[at], seconds[at]], [letter])}"
     return "a line lies beside an arrow"
 
@@ -151,6 +151,7 @@ def offence(graph: MixedGraph, kind: str, known: Kind | None = None) -> Offence 
     if may_have_cycles and not wanted.cycles and (text := cycle(graph)):
         return Offence("cycle", text)
     for shape in wanted.shapes:
-        if not (known and shape in known.shapes) and (text := _TESTS[shape](graph)):
+        is_known = known is not None and shape in known.shapes
+        if not is_known and (text := _TESTS[shape](graph)):
             return Offence(shape, text)
     return None
