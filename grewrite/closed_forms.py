@@ -107,7 +107,9 @@ def summary(E: ArrayLike, S: ArrayLike, C: ArrayLike) -> Summary:
     W = X_RM @ _t(X_RM) | np.eye(E.shape[-1], dtype=np.bool_)
     Q, W_uK = closure(_block(W, K, K)), _block(W, u, K)
     return Summary(
-        _block(X | W_uK @ Q @ X_KK, u, S), _block(W | W_uK @ Q @ _t(W_uK), u, u), _block(_t(X_KK) @ Q @ X_KK, v, v)
+        arrows=_block(X | W_uK @ Q @ X_KK, u, S),
+        dashed=_block(W | W_uK @ Q @ _t(W_uK), u, u),
+        lines=_block(_t(X_KK) @ Q @ X_KK, v, v),
     )
 
 

@@ -31,22 +31,28 @@ class Split(NamedTuple):
 def _graphs(draw: st.DrawFn, min_nodes: int, max_nodes: int, dashed: bool, lines: bool) -> Graph:
     names = [f"v{node + 1}" for node in range(draw(st.integers(min_nodes, max_nodes)))]
     order = draw(st.permutations(names))  # so that the order of the nodes says nothing about the arrows
-    context = set(order[: draw(st.integers(0, len(names)))]) if lines else set()
-    rarity, edges = draw(st.integers(1, 4)), []
+    context = set(order[: draw(st.integers(0, len(names)))]) if lines else set()  # the nodes with lines
+    rarity = draw(st.integers(1, 4))
+    edges = []
     for a, b in combinations(order, 2):
-        marks = ["--"] if b in context else ["->", "<->"] if dashed and a not in context else ["->"]
+        if b in context:
+            marks = ["--"]
+        elif dashed and a not in context:
+            marks = ["->", "<->"]
+        else:
+            marks = ["->"]
         edges += [(a, mark, b) for mark in marks if draw(st.integers(0, rarity + len(marks) - 1)) == 1]
     return Graph.from_edges(edges, nodes=names)
 
 
 def dags(min_nodes: int = 1, max_nodes: int = 8) -> st.SearchStrategy[Graph]:
     """DAGs on v1, v2 and so on, sparse and dense."""
-    return _graphs(min_nodes, max_nodes, False, False)
+    return _graphs(min_nodes, max_nodes, dashed=False, lines=False)
 
 
 def mixed_graphs(min_nodes: int = 1, max_nodes: int = 8, lines: bool = True) -> st.SearchStrategy[Graph]:
     """Acyclic graphs with dashed edges too, and if `lines`, with full lines that no arrowhead meets."""
-    return _graphs(min_nodes, max_nodes, True, lines)
+    return _graphs(min_nodes, max_nodes, dashed=True, lines=lines)
 
 
 @st.composite
@@ -54,7 +60,7 @@ def splits(draw: st.DrawFn, graph: Graph) -> Split:
     """Ways to divide a graph's nodes into S, C and M."""
     split = Split([], [], [])
     for label in graph.nodes:
-        split[draw(st.sampled_from((0, 0, 1, 2)))].append(label)
+        split[draw(st.sampled_from((0, 0, 1, 2)))].append(label)  # S is twice as likely as C or M
     return split
 
 

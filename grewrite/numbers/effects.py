@@ -1,13 +1,13 @@
 """`effects`: the total, direct and indirect effect by a model's own numbers, with errors by the delta method."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, listed
 from grewrite.graph.marks import BACK
-from grewrite.graph.mixed import Edge, MixedGraph, edge_text
+from grewrite.graph.mixed import Edge, MixedGraph, Uncertainty, edge_text
 from grewrite.graph.order import sweep_order
 from grewrite.graph.pairs import Ids
 from grewrite.graph.results import Report
@@ -37,24 +37,31 @@ class Effects(Report):
         return [{"effect": name, **size._asdict()} for name, size in self._sizes.items()]
 
     def data(self) -> dict[str, Any]:
-        return {name: size._asdict() for name, size in self._sizes.items()} | (
-            {"notes": self.notes} if self.notes else {}
-        )
+        sizes = {name: size._asdict() for name, size in self._sizes.items()}
+        return {**sizes, "notes": self.notes} if self.notes else sizes
 
 
 def _causal_arrows(effect: Effect) -> list[Edge]:
-    """Those into each node after all that come before it."""
+    """The arrows on the causal paths, ordered so that those into a node come before those out of it."""
     graph = effect.graph
-    index, inside = graph.edge_table.adjacency, {*effect.causal.tolist(), *effect.x.tolist()}
-    children = effect.causal[np.argsort(sweep_order(index)[1][effect.causal])].tolist()
+    index = graph.edge_table.adjacency
+    _, places = sweep_order(index)
+    inside = {*effect.causal.tolist(), *effect.x.tolist()}
+    children = effect.causal[np.argsort(places[effect.causal])].tolist()
     return [
         (graph.nodes[a], "->", graph.nodes[b]) for b in children for a in index.along(b, BACK).tolist() if a in inside
     ]
 
 
-def _error(graph: MixedGraph, gradient: Mapping[Edge, float]) -> float | None:
+def _from_a_fit(graph: MixedGraph) -> Uncertainty | None:
+    """Unless edges have come or gone since."""
     known = graph.details.uncertainty
-    if not known or known.edge_count != graph.edge_count or known.estimates != graph.details.coefficients:
+    return known if known and known.edge_count == graph.edge_count else None
+
+
+def _error(graph: MixedGraph, gradient: Mapping[Edge, float]) -> float | None:
+    known = _from_a_fit(graph)
+    if not known or known.estimates != graph.details.coefficients:
         return None
     weights = np.zeros(known.covariance.shape[0])
     for edge in gradient.keys() & known.slots.keys():
@@ -62,28 +69,34 @@ def _error(graph: MixedGraph, gradient: Mapping[Edge, float]) -> float | None:
     return float(max(weights @ (known.covariance @ weights), 0) ** 0.5)
 
 
+def _numbers(graph: MixedGraph, arrows: Sequence[Edge]) -> dict[Edge, float]:
+    numbers = {**graph.details.fixed, **graph.details.coefficients}
+    if missing := [arrow for arrow in arrows if arrow not in numbers]:
+        advice = "write it as in `Y ~ 0.5*X`, or estimate it with `fit`"
+        if _from_a_fit(graph):
+            advice = "a category with more than two levels has a number for each; `fit` lists them"
+        message = f"`effects` needs each arrow's number, and there is none for {listed(map(edge_text, missing))}"
+        raise GrewriteError(message, help=advice)
+    return {arrow: numbers[arrow] for arrow in arrows}
+
+
 def effects(graph: MixedGraph, x: Ids | None, y: Ids | None) -> Effects:
     effect = Effect(graph, "effects", x, y)
     require_single("effects", effect.x, effect.y)
-    arrows, numbers = _causal_arrows(effect), {**graph.details.fixed, **graph.details.coefficients}
-    if missing := [arrow for arrow in arrows if arrow not in numbers]:
-        raise GrewriteError(
-            f"`effects` needs each arrow's number, and there is none for {listed(map(edge_text, missing))}",
-            help="a category with more than two levels has a number for each; `fit` lists them"
-            if graph.details.uncertainty and graph.details.uncertainty.edge_count == graph.edge_count
-            else "write it as in `Y ~ 0.5*X`, or estimate it with `fit`",
-        )
+    numbers = _numbers(graph, _causal_arrows(effect))
     start, end = graph.nodes[effect.x[0]], graph.nodes[effect.y[0]]
-    from_x, to_y = {start: 1.0}, {end: 1.0}
-    for arrow in arrows:
-        from_x[arrow[2]] = from_x.get(arrow[2], 0.0) + from_x[arrow[0]] * numbers[arrow]
-    for arrow in reversed(arrows):
-        to_y[arrow[0]] = to_y.get(arrow[0], 0.0) + to_y[arrow[2]] * numbers[arrow]
-    gradient, shortcut = {(a, mark, b): from_x[a] * to_y[b] for a, mark, b in arrows}, (start, "->", end)
-    total, direct = from_x.get(end, 0.0), numbers[shortcut] if shortcut in gradient else 0.0
-    sizes = (
-        Size(total, _error(graph, gradient)),
-        Size(direct, _error(graph, {shortcut: 1.0})),
-        Size(total - direct, _error(graph, {**gradient, shortcut: 0.0})),
+    from_x, to_y = {start: 1.0}, {end: 1.0}  # the total effects on each node, and of each
+    for (a, _, b), number in numbers.items():
+        from_x[b] = from_x.get(b, 0.0) + from_x[a] * number
+    for (a, _, b), number in reversed(numbers.items()):
+        to_y[a] = to_y.get(a, 0.0) + to_y[b] * number
+    gradient = {(a, mark, b): from_x[a] * to_y[b] for a, mark, b in numbers}
+    shortcut = (start, "->", end)
+    total, direct = from_x.get(end, 0.0), numbers.get(shortcut, 0.0)
+    return Effects(
+        f"effects of {effect.names(effect.x)} on {effect.names(effect.y)}",
+        total=Size(total, _error(graph, gradient)),
+        direct=Size(direct, _error(graph, {shortcut: 1.0})),
+        indirect=Size(total - direct, _error(graph, {**gradient, shortcut: 0.0})),
+        notes=effect.if_chosen(),
     )
-    return Effects(f"effects of {effect.names(effect.x)} on {effect.names(effect.y)}", *sizes, effect.if_chosen())

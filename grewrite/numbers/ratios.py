@@ -5,20 +5,27 @@ denominator is a pivot, so trial division is enough, and the work can be counted
 """
 
 from collections import Counter
+from collections.abc import Iterable
 from math import prod
 from typing import Any
 
 from grewrite.base import limits
 
 Polynomial = Any  # an element of a SymPy polynomial ring
+# A step is one operation on one term.
+_STEPS_TO_CALL = 10  # what an operation costs, however few its terms
+_STEPS_TO_CONVERT = 300  # a term, into a SymPy expression
+_SYMBOLS_PER_STEP = 25  # a term holds a power for each symbol, and so many of them double the cost of a step
 
 
 class Budget:
     def __init__(self, symbols: int) -> None:
-        self._spent, self._weight, self._most = 0.0, 1 + symbols / 25, limits.SYMBOLIC.value
+        self._spent = 0.0
+        self._weight = 1 + symbols / _SYMBOLS_PER_STEP
+        self._most = limits.SYMBOLIC.value
 
     def spend(self, steps: float) -> None:
-        self._spent += (steps + 10) * self._weight
+        self._spent += (steps + _STEPS_TO_CALL) * self._weight
         if self._spent > self._most:
             error = limits.SYMBOLIC.refusal(2 * self._spent, "the formulas are too large: they would take over")
             error.help = f"ask about fewer nodes, or use `numeric`; or, {error.help}"
@@ -26,13 +33,16 @@ class Budget:
 
 
 class Ratio:
+    """`below` has each factor of the denominator, with its power."""
+
     def __init__(self, top: Polynomial, below: Counter[Polynomial], budget: Budget) -> None:
-        self.top, self.below, self._budget = top, below if top else Counter(), budget
+        self.top, self._budget = top, budget
+        self.below = below if top else Counter()
 
     def _lifted(self, other: Any) -> "Ratio":
         return other if isinstance(other, Ratio) else Ratio(self.top.ring(other), Counter(), self._budget)
 
-    def _times(self, top: Polynomial, factors: Any) -> Polynomial:
+    def _times(self, top: Polynomial, factors: Iterable[Polynomial]) -> Polynomial:
         for factor in factors:
             self._budget.spend(len(top) * len(factor))
             top = top * factor
@@ -48,11 +58,12 @@ class Ratio:
 
     def _quotient(self, top: Polynomial, factor: Polynomial) -> Polynomial | None:
         """If the division is exact. Most fail at their first term."""
-        ring, quotient, rest = top.ring, top.ring.zero, top.copy()
+        ring = top.ring
         leading, coefficient = factor.LT
         if len(factor) == 1:
             self._budget.spend(len(top))
             return top.quo_term(factor.LT) if all(ring.monomial_div(term, leading) for term in top) else None
+        quotient, rest = ring.zero, top.copy()
         while rest:
             self._budget.spend(len(rest) / 2 + len(factor))
             term, value = rest.LT
@@ -88,11 +99,15 @@ class Ratio:
         return Ratio(self._times(mine.top, [theirs.top]), mine.below + theirs.below, self._budget)
 
     def __rtruediv__(self, other: Any) -> "Ratio":
+        """The top goes below the line in two parts: the symbols that all its terms share, and the rest."""
         ring = self.top.ring
         powers = tuple(map(min, zip(*self.top, strict=True)))
         rest = self.top.quo_term((powers, self.top.LC))
-        below = Counter(dict(zip(ring.gens, powers, strict=True))) + Counter([rest] * (len(rest) > 1))
-        return Ratio(self._times(ring.one / self.top.LC, self.below.elements()), below, self._budget) * other
+        below = Counter(dict(zip(ring.gens, powers, strict=True)))
+        if len(rest) > 1:
+            below[rest] = 1
+        top = self._times(ring.one / self.top.LC, self.below.elements())
+        return Ratio(top, +below, self._budget) * other
 
     def __truediv__(self, other: "Ratio") -> "Ratio":
         return self * (1 / other) if self.top else self
@@ -105,7 +120,7 @@ class Ratio:
     def expression(self) -> Any:
         from sympy import Add, factor_terms
 
-        self._budget.spend(300 * (len(self.top) + sum(map(len, self.below))) * bool(self.top))
+        self._budget.spend(_STEPS_TO_CONVERT * (len(self.top) + sum(map(len, self.below))))
         denominator = prod(factor.as_expr() ** power for factor, power in self.below.items())
         if all(len(factor) == 1 for factor in self.below):
             return Add(*(term / denominator for term in Add.make_args(self.top.as_expr())))

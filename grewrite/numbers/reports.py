@@ -27,13 +27,16 @@ def _cancellation_lines(edges: Iterable[Edge]) -> Iterator[str]:
     return (f"parametric cancellation: {edge_text(edge)} is zero for these numbers, but not for all" for edge in edges)
 
 
-def equation_text(response: Label, terms: Iterable[tuple[str, Label]]) -> str:
+def _equation_text(response: Label, terms: Iterable[tuple[str, Label]]) -> str:
     """From each cause's coefficient as text."""
-    parts = [f"{f'({value})' if ' ' in value else value}*{spelled(cause)}" for value, cause in terms if value != "0"]
-    right = "".join(
-        f" - {part[1:]}" if part[0] == "-" else f" + {part}" for part in (*parts, f"e({spelled(response)})")
-    )
-    return f"{spelled(response)} = {'-' * (right[1] == '-')}{right[3:]}"
+    products = [f"{_as_factor(value)}*{spelled(cause)}" for value, cause in terms if value != "0"]
+    first, *others = (*products, f"e({spelled(response)})")
+    rest = "".join(f" - {term[1:]}" if term.startswith("-") else f" + {term}" for term in others)
+    return f"{spelled(response)} = {first}{rest}"
+
+
+def _as_factor(value: str) -> str:
+    return f"({value})" if " " in value else value
 
 
 class Equations(Report):
@@ -44,30 +47,31 @@ class Equations(Report):
     """
 
     def __init__(self, coefficients: Matrix, residual_covariance: Matrix, concentration: Matrix) -> None:
-        self.coefficients, self.residual_covariance, self.concentration = (
-            coefficients,
-            residual_covariance,
-            concentration,
-        )
+        self.coefficients = coefficients
+        self.residual_covariance = residual_covariance
+        self.concentration = concentration
+
+    @property
+    def _parts(self) -> tuple[Matrix, ...]:
+        return self.coefficients, self.residual_covariance, self.concentration
 
     @property
     def cancellations(self) -> list[Edge]:
-        parts = (self.coefficients, self.residual_covariance, self.concentration)
-        return [edge for part in parts for edge in getattr(part, "cancellations", ())]
+        return [edge for part in self._parts for edge in getattr(part, "cancellations", ())]
 
     def lines(self) -> Iterator[str]:
         matrix = self.coefficients
-        yield matrix.title + ": none" * (not matrix.rows)
+        yield matrix.title if matrix.rows else f"{matrix.title}: none"
         for row, response in enumerate(matrix.rows):
-            yield "  " + equation_text(response, zip(matrix.cells(row), matrix.columns, strict=True))
+            yield "  " + _equation_text(response, zip(matrix.cells(row), matrix.columns, strict=True))
         yield from _cancellation_lines(getattr(matrix, "cancellations", ()))
         for part in (self.residual_covariance, self.concentration):
-            yield from part.lines() if part.rows else ()
+            if part.rows:
+                yield from part.lines()
 
     def data(self) -> dict[str, Any]:
         others = {"residual_covariance": self.residual_covariance.data(), "concentration": self.concentration.data()}
         return {**self.coefficients.data(), **others}
 
     def latex(self) -> str:
-        parts = (self.coefficients, self.residual_covariance, self.concentration)
-        return "\n".join(part.latex() for part in parts if part.rows)
+        return "\n".join(part.latex() for part in self._parts if part.rows)

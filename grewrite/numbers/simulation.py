@@ -14,16 +14,19 @@ from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.order import topological_order
 from grewrite.graph.results import Report
 from grewrite.numbers.parameters import groups, linear_system
-from grewrite.numbers.sweeps import Array
-from grewrite.numbers.system import Induced
+from grewrite.numbers.sweeps import Array, is_whole_number
+from grewrite.numbers.system import Induced, LinearSystem
 from grewrite.queries import sets
+
+_COPIES = 3  # of the data, that are alive at once
 
 
 class Data(Report):
     """`values` has a row for each observation. `data["Y"]` is a column, and `dict(data)` suits pandas."""
 
     def __init__(self, columns: Sequence[Label], values: Array) -> None:
-        self._columns, self.columns, self.values = Nodes(columns), tuple(columns), values
+        self.columns, self.values = tuple(columns), values
+        self._columns = Nodes(columns)
 
     def keys(self) -> tuple[Label, ...]:
         return self.columns
@@ -38,25 +41,38 @@ class Data(Report):
         return table_lines(self.columns, (map(repr, row.tolist()) for row in self.values), separator)
 
     def lines(self) -> Iterator[str]:
-        return (line[:-1] for line in self.table(","))
+        return (line.removesuffix("\n") for line in self.table(","))
 
     def data(self) -> dict[str, Any]:
         rows = [str(row + 1) for row in range(len(self.values))]
         return {"rows": rows, "columns": list(map(str, self.columns)), "values": (row.tolist() for row in self.values)}
 
 
-def simulate(graph: MixedGraph, rows: int, seed: int | None) -> Data:
-    """Latent nodes are drawn and left out. Selected nodes are held at zero."""
-    for name, value, least in (("number of rows", rows, 1), ("seed", seed or 0, 0)):
-        if not isinstance(value, int | np.integer) or value < least:
-            raise GrewriteError(f"the {name} must be a whole number of at least {least}, not {value!r}")
-    system, index = linear_system(graph, "simulate"), graph.edge_table.adjacency
-    limits.MEMORY.check(24 * rows * max(1, len(graph.nodes)), f"{rows:,} rows would take")
+def _require_whole(name: str, value: Any, least: int) -> None:
+    if not is_whole_number(value) or value < least:
+        raise GrewriteError(f"the {name} must be a whole number of at least {least}, not {value!r}")
+
+
+def _residuals(system: LinearSystem, rows: int, seed: int | None) -> Array:
+    """A row of draws for each node."""
+    graph = system.graph
     noise = np.random.default_rng(seed).standard_normal((len(graph.nodes), rows))
     values = noise * np.sqrt([system.residuals[node, node] for node in range(len(noise))])[:, None]
     for group in (*groups(graph, DASHED), *groups(graph, LINE)):
         lower = [[system.residuals.get((b, a), 0.0) for b in group.tolist()] for a in group.tolist()]
         values[group] = np.linalg.cholesky(lower) @ noise[group]  # which reads the lower triangle only
+    return values
+
+
+def simulate(graph: MixedGraph, rows: int, seed: int | None) -> Data:
+    """Latent nodes are drawn and left out. Selected nodes are held at zero."""
+    _require_whole("number of rows", rows, 1)
+    if seed is not None:
+        _require_whole("seed", seed, 0)
+    system = linear_system(graph, "simulate")
+    limits.MEMORY.check(8 * _COPIES * int(rows) * max(1, len(graph.nodes)), f"{rows:,} rows would take")
+    values = _residuals(system, rows, seed)
+    index = graph.edge_table.adjacency
     with np.errstate(all="ignore"):
         for node in topological_order(graph.edge_table).tolist():
             for parent in index.along(node, BACK).tolist():

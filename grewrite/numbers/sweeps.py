@@ -4,9 +4,10 @@ All three exchange a block of indices, and differ only in signs. The block is in
 floats nearly all the work is matrix products.
 """
 
-from collections.abc import Callable, Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
 from fractions import Fraction
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,8 +17,22 @@ from grewrite.graph.matrix import Matrix
 from grewrite.graph.nodes import Nodes, label_list
 
 Array = NDArray[Any]
-SWT, SWP, RSWP = (1, 1, -1), (-1, 1, 1), (-1, -1, -1)  # the signs for `exchanged`
+TINY = 1e-300  # the floor for a divisor that may be zero
 _SMALL = 24  # blocks up to this size go pivot by pivot
+_NOISE = 8 * np.finfo(float).eps  # that each row may add to a pivot, as a share of its diagonal entry
+
+
+class Signs(NamedTuple):
+    """Of three blocks of a swept matrix, where q are the indices and K the rest."""
+
+    qq: int
+    Kq: int
+    qK: int
+
+
+SWT = Signs(1, 1, -1)
+SWP = Signs(-1, 1, 1)
+RSWP = Signs(-1, -1, -1)
 
 
 class ZeroPivot(GrewriteError):
@@ -28,23 +43,30 @@ class ZeroPivot(GrewriteError):
         self.index = index
 
 
+def is_whole_number(value: Any) -> bool:
+    return isinstance(value, int | np.integer) and not isinstance(value, bool)
+
+
 def _invert(block: Array, first: int, is_zero: Callable[[Any, int], bool]) -> None:
     """In place, with the pivots in order. `first` is the position of its corner, for `is_zero`."""
     size = len(block)
     if size > _SMALL:
-        near, far = slice(size // 2), slice(size // 2, size)
+        near, far = slice(0, size // 2), slice(size // 2, size)
         for swept, rest in ((near, far), (far, near)):
-            _invert(block[swept, swept], first + (swept.start or 0), is_zero)
+            _invert(block[swept, swept], first + swept.start, is_zero)
             column = block[rest, swept] @ block[swept, swept]
             block[rest, rest] -= column @ block[swept, rest]
-            block[swept, rest], block[rest, swept] = -(block[swept, swept] @ block[swept, rest]), column
+            block[swept, rest] = -(block[swept, swept] @ block[swept, rest])
+            block[rest, swept] = column
         return
     for k in range(size):
         if is_zero(pivot := block[k, k], first + k):
             raise ZeroPivot("", first + k)
-        scale, column = 1 / pivot, block[:, k, None].copy()
-        block[:, k], block[k, k], column[k] = 0, -1, 0
-        block[k] *= -scale
+        column = block[:, k, None].copy()
+        column[k] = 0
+        block[:, k] = 0
+        block[k, k] = -1
+        block[k] *= -(1 / pivot)
         block += column * block[k]
 
 
@@ -52,32 +74,41 @@ def inverse(matrix: Array) -> Array:
     """Entries that are zero for structural reasons come out as exactly zero."""
     result = matrix.copy()
     if matrix.dtype != object:
-        noise = (8 * len(matrix) * np.finfo(float).eps * np.abs(matrix.diagonal())).tolist()
+        noise = (_NOISE * len(matrix) * np.abs(matrix.diagonal())).tolist()
         _invert(result, 0, lambda pivot, at: bool(abs(pivot) <= noise[at]))
     else:
         _invert(result, 0, lambda pivot, _: bool(_tidied(pivot) == 0))
     return result
 
 
+def _is_from_sympy(value: Any) -> bool:
+    return hasattr(value, "free_symbols")
+
+
 def _tidied(entry: Any) -> Any:
-    return entry.cancel() if hasattr(entry, "free_symbols") else entry
+    return entry.cancel() if _is_from_sympy(entry) else entry
 
 
-def exchanged(matrix: Array, indices: Array, signs: tuple[int, int, int]) -> Array:
-    """With q the indices and K the rest: the signs are those of the blocks qq, Kq and qK."""
+def exchanged(matrix: Array, indices: Array, signs: Signs) -> Array:
     order = np.concatenate((indices, np.setdiff1d(np.arange(len(matrix)), indices, assume_unique=True)))
-    in_place = bool((order[1:] > order[:-1]).all())
-    old = matrix if in_place else matrix.take(order, 0).take(order, 1)
-    new, q, rest = np.empty_like(old), slice(len(indices)), slice(len(indices), None)
+    if (order[1:] > order[:-1]).all():
+        return _with_corner_exchanged(matrix, len(indices), signs)
+    back = np.argsort(order)
+    return _with_corner_exchanged(matrix.take(order, 0).take(order, 1), len(indices), signs).take(back, 0).take(back, 1)
+
+
+def _with_corner_exchanged(old: Array, size: int, signs: Signs) -> Array:
+    q, K = slice(size), slice(size, None)
     inverted = inverse(old[q, q])
     signed = {sign: inverted if sign > 0 else 0 - inverted for sign in set(signs)}  # a plain minus would make -0.0
-    new[q, q] = signed[signs[0]]
-    np.matmul(old[rest, q], signed[signs[1]], out=new[rest, q])
-    np.matmul(signed[signs[2]], old[q, rest], out=new[q, rest])
-    np.matmul(new[rest, q], old[q, rest], out=new[rest, rest])
-    (np.subtract if signs[1] > 0 else np.add)(old[rest, rest], new[rest, rest], out=new[rest, rest])
-    back = np.argsort(order)
-    return new if in_place else new.take(back, 0).take(back, 1)
+    new = np.empty_like(old)
+    new[q, q] = signed[signs.qq]
+    np.matmul(old[K, q], signed[signs.Kq], out=new[K, q])
+    np.matmul(signed[signs.qK], old[q, K], out=new[q, K])
+    np.matmul(new[K, q], old[q, K], out=new[K, K])
+    take_out = np.subtract if signs.Kq > 0 else np.add
+    take_out(old[K, K], new[K, K], out=new[K, K])
+    return new
 
 
 def _as_fraction(entry: Any) -> Any:
@@ -86,7 +117,7 @@ def _as_fraction(entry: Any) -> Any:
 
 def _entries(matrix: Any) -> Array:
     try:
-        array = np.asarray(matrix.tolist() if hasattr(matrix, "free_symbols") else matrix)
+        array = np.asarray(matrix.tolist() if _is_from_sympy(matrix) else matrix)
         if array.ndim != 2 or array.shape[0] != array.shape[1]:
             raise GrewriteError(f"a sweep needs a square matrix, not one of shape {array.shape}")
         if array.dtype != object:
@@ -100,25 +131,31 @@ def _entries(matrix: Any) -> Array:
     return array
 
 
-def _sweep(matrix: Any, indices: Any, signs: tuple[int, int, int]) -> Any:
+def _positions(matrix: Any, size: int, wanted: Sequence[Any]) -> Array:
+    if isinstance(matrix, Matrix):
+        if matrix.rows != matrix.columns:
+            raise GrewriteError("a sweep needs the same rows as columns")
+        return Nodes(matrix.rows).ids(wanted)
+    for index in wanted:
+        if not is_whole_number(index) or not 0 <= index < size:
+            raise GrewriteError(f"{index!r} is not an index of this matrix, which has 0 to {size - 1}")
+    return np.array(wanted, int)
+
+
+def _sweep(matrix: Any, indices: Any, signs: Signs) -> Any:
     array, wanted = _entries(matrix), label_list(indices)
-    labelled = isinstance(matrix, Matrix)
-    if labelled and matrix.rows != matrix.columns:
-        raise GrewriteError("a sweep needs the same rows as columns")
-    for index in () if labelled else wanted:
-        if isinstance(index, bool) or not isinstance(index, int | np.integer) or not 0 <= index < len(array):
-            raise GrewriteError(f"{index!r} is not an index of this matrix, which has 0 to {len(array) - 1}")
-    if len(set(wanted)) < len(wanted):
-        raise GrewriteError(f"the index {code(next(i for i in wanted if wanted.count(i) > 1))} is given twice")
+    positions = _positions(matrix, len(array), wanted)
+    if repeated := [index for index, count in Counter(wanted).items() if count > 1]:
+        raise GrewriteError(f"the index {code(repeated[0])} is given twice")
     try:
-        swept = exchanged(array, Nodes(matrix.rows).ids(wanted) if labelled else np.array(wanted, int), signs)
+        swept = exchanged(array, positions, signs)
     except ZeroPivot as error:
         raise ZeroPivot(f"the pivot at index {wanted[error.index]} is zero", wanted[error.index]) from None
     if swept.dtype == object:
         swept = np.frompyfunc(_tidied, 1, 1)(swept)
-    if labelled:
+    if isinstance(matrix, Matrix):
         return Matrix(matrix.rows, matrix.columns, swept)
-    return type(matrix)(swept) if hasattr(matrix, "free_symbols") else swept
+    return type(matrix)(swept) if _is_from_sympy(matrix) else swept
 
 
 def swt(matrix: Any, indices: int | str | Iterable[int | str]) -> Any:

@@ -12,11 +12,11 @@ from grewrite.graph.marks import ARROW, DASHED
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
-from grewrite.numbers.matrices import arguments, blocks
+from grewrite.numbers.matrices import SWEEPS, arguments, blocks
 from grewrite.numbers.parameters import require_linear
 from grewrite.numbers.ratios import Budget, Ratio
 from grewrite.numbers.reports import Equations
-from grewrite.numbers.system import LinearSystem
+from grewrite.numbers.system import LinearSystem, Pair
 from grewrite.queries import sets
 
 LEGEND = "b_Y_X is the coefficient of X in Y's equation, d_Y a residual variance, and w_A_B a residual covariance"
@@ -29,8 +29,9 @@ class SymbolicMatrix(Matrix):
         yield self.title
         symmetric = self.rows == self.columns and np.array_equal(self.values, self.values.T)
         for row, name in enumerate(self.rows):
-            for column, text in list(enumerate(self.cells(row)))[row * symmetric :]:
-                yield f"  [{spelled(name)}, {spelled(self.columns[column])}] = {text}"
+            cells = list(self.cells(row))
+            for column in range(row if symmetric else 0, len(cells)):
+                yield f"  [{spelled(name)}, {spelled(self.columns[column])}] = {cells[column]}"
 
     def latex_cells(self, row: int) -> list[str]:
         from sympy import latex
@@ -61,30 +62,38 @@ def _subscripts(graph: MixedGraph, nodes: Sequence[int]) -> dict[int, str]:
     return names if len(set(names.values())) == len(names) else {node: f"v{node + 1}" for node in nodes}
 
 
-def symbolic(graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None) -> SymbolicMatrix | Equations:
-    nodes, conditioned = arguments(graph, query, asked, given)
-    require_linear(graph, "symbolic")
-    kept = sets.every_node(graph) if query in ("swt", "swp") else sets.union(nodes, conditioned)
-    relevant = sets.union(kept, sets.searched(graph, "_an", kept))
-    arrows, dashed = (
-        np.stack(ends, axis=1)[np.isin(ends, relevant).all(axis=0)].tolist()
-        for ends in (graph.edge_table.of(kind).coordinates() for kind in (ARROW, DASHED))
-    )
-    limits.SYMBOLS.check(len(relevant) + len(arrows) + len(dashed), "the formulas would have")
+def _pairs_within(graph: MixedGraph, letter: int, nodes: Ids) -> list[Pair]:
+    ends = graph.edge_table.of(letter).coordinates()
+    return np.stack(ends, axis=1)[np.isin(ends, nodes).all(axis=0)].tolist()
+
+
+def _system_of_symbols(graph: MixedGraph, nodes: Ids) -> LinearSystem:
+    """With the parameters of those nodes alone."""
+    arrows, dashed = _pairs_within(graph, ARROW, nodes), _pairs_within(graph, DASHED, nodes)
+    limits.SYMBOLS.check(len(nodes) + len(arrows) + len(dashed), "the formulas would have")
     try:
         from sympy import QQ, Symbol, ring
     except ImportError:
         raise missing_extra("`symbolic`", "symbolic", "sympy") from None
 
-    name = _subscripts(graph, relevant.tolist())
+    name = _subscripts(graph, nodes.tolist())
     coefficients = {(a, b): f"b_{name[b]}_{name[a]}" for a, b in arrows}
     residuals = {(a, a): f"d_{name[a]}" for a in name} | {(a, b): f"w_{name[a]}_{name[b]}" for a, b in dashed}
-    names = [*coefficients.values(), *residuals.values()] or ["d"]
-    (polynomials, *generators), budget = ring(list(map(Symbol, names)), QQ), Budget(len(names))
+    names = [*coefficients.values(), *residuals.values()] or ["d"]  # a ring needs a symbol
+    polynomials, *generators = ring(list(map(Symbol, names)), QQ)
+    budget = Budget(len(names))
     symbols = {text: Ratio(generator, Counter(), budget) for text, generator in zip(names, generators, strict=True)}
     one = Ratio(polynomials.one, Counter(), budget)
-    system = LinearSystem(graph, coefficients, residuals).mapped(symbols.__getitem__, one)
-    as_expressions, named = (np.frompyfunc(lambda entry: (one * entry).expression(), 1, 1), graph.node_table.named)
+    return LinearSystem(graph, coefficients, residuals).mapped(symbols.__getitem__, one)
+
+
+def symbolic(graph: MixedGraph, query: str, asked: Sequence[Ids], given: Ids | None) -> SymbolicMatrix | Equations:
+    nodes, conditioned = arguments(graph, query, asked, given)
+    require_linear(graph, "symbolic")
+    kept = sets.every_node(graph) if query in SWEEPS else sets.union(nodes, conditioned)
+    system = _system_of_symbols(graph, sets.union(kept, sets.searched(graph, "_an", kept)))
+    as_expressions = np.frompyfunc(lambda entry: (system.one * entry).expression(), 1, 1)  # an entry may be an int
+    named = graph.node_table.named
     matrices = [
         SymbolicMatrix(named(block.rows), named(block.columns), as_expressions(block.values), block.title)
         for block in blocks(system, query, nodes, conditioned)

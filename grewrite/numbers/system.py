@@ -19,6 +19,7 @@ from grewrite.queries import sets
 
 Pair = tuple[int, int]
 _COPIES = 8  # matrices of the result's size that are alive at once
+_COPIES_OF_A_PART = 3  # the same for a matrix that is built on the way
 
 
 class LinearSystem(NamedTuple):
@@ -33,7 +34,9 @@ class LinearSystem(NamedTuple):
         return LinearSystem(self.graph, coefficients, residuals, one)
 
     def zeros(self, rows: int, columns: int) -> Array:
-        limits.MEMORY.check(8 * rows * max(columns * 3, 1), f"a matrix of {rows:,} by {columns:,} would take")
+        limits.MEMORY.check(
+            8 * rows * max(columns * _COPIES_OF_A_PART, 1), f"a matrix of {rows:,} by {columns:,} would take"
+        )
         return np.full((rows, columns), self.one - self.one, float if isinstance(self.one, float) else object)
 
     def identity(self, size: int) -> Array:
@@ -53,19 +56,20 @@ class LinearSystem(NamedTuple):
 
         X is their block of A swept on all the others. Only their ancestors matter, one arrow at a time.
         """
-        size = len(self.graph.nodes)
-        limits.MEMORY.check(8 * _COPIES * len(kept) ** 2, f"the matrices for {len(kept):,} nodes would take")
+        size, count = len(self.graph.nodes), len(kept)
+        limits.MEMORY.check(8 * _COPIES * count**2, f"the matrices for {count:,} nodes would take")
         order = topological_order(self.graph.edge_table)
         others = mask_of(sets.searched(self.graph, "_an", kept), size) & ~mask_of(kept, size)
         nodes = [*kept.tolist(), *order[others[order]][::-1].tolist()]
         row = {node: position for position, node in enumerate(nodes)}
         # loading[j, i] is the weight of j's residual in eta_i; effect[j, i] that of a kept j in i's equation.
-        loading, effect = self.zeros(len(nodes), len(kept)), self.zeros(len(kept), len(kept))
-        loading[: len(kept)] = self.identity(len(kept))
+        loading, effect = self.zeros(len(nodes), count), self.zeros(count, count)
+        loading[:count] = self.identity(count)
         arrows = sorted((row[child], row[parent], parent, child) for parent, child in self.coefficients if child in row)
         for below, above, parent, child in arrows:
-            target, value = ((effect if above < len(kept) else loading)[above], self.coefficients[parent, child])
-            if below < len(kept):
+            target = effect[above] if above < count else loading[above]
+            value = self.coefficients[parent, child]
+            if below < count:
                 target[below] += value
             else:
                 target += loading[below] * value
@@ -74,7 +78,6 @@ class LinearSystem(NamedTuple):
             if a != b and a in row and b in row:
                 weighted[row[a]] += loading[row[b]] * value
                 weighted[row[b]] += loading[row[a]] * value
-        count = len(kept)
         return self.identity(count) - effect.T, weighted[:count] + loading[count:].T @ weighted[count:]
 
 
@@ -90,7 +93,8 @@ class Induced:
         self.u = sets.without(asked, self.v)
         self.nodes = np.concatenate((self.u, self.v))
         X, W = system.marginal(np.concatenate((self.nodes, given)))
-        u, K, self._v = slice(len(self.u)), slice(len(self.u), None), slice(len(self.v))
+        u, K = slice(len(self.u)), slice(len(self.u), None)  # K is v, and then C
+        self._v = slice(len(self.v))  # within K
         Q = inverse(W[K, K])
         weights = W[u, K] @ Q
         self.G_uu, self.G_uK = X[u, u], X[u, K] - weights @ X[K, K]
@@ -115,6 +119,7 @@ class Induced:
         return matrix
 
     def regression(self) -> Array:
-        (B, N), C = self._inverses, slice(len(self.v), None)
+        B, N = self._inverses
+        C = slice(len(self.v), None)
         of_v = -(N @ self.Con[self._v, C])
         return np.vstack((-(B @ (self.G_uK[:, C] + self.G_uv @ of_v)), of_v))

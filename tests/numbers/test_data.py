@@ -121,7 +121,7 @@ def test_rows_are_dropped_only_on_request_and_never_silently(folder):
 
 
 def test_non_convergence_is_an_error(monkeypatch):
-    monkeypatch.setattr(likelihood, "MOST_ITERATIONS", 2)
+    monkeypatch.setattr(likelihood, "_MOST_ITERATIONS", 2)
     with pytest.raises(gw.GrewriteError, match="did not converge"):
         gw.model(MODELS["covariance"]).fit(SAMPLE)
 

@@ -1,21 +1,19 @@
 """`fit`: from a model and its data to the estimates of greatest Gaussian likelihood."""
 
-from itertools import combinations, product
-
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, code, listed
-from grewrite.graph.builder import GraphBuilder
-from grewrite.graph.marks import ARROW, BACK, LINE
+from grewrite.graph.marks import ARROW
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.nodes import Label
-from grewrite.numbers.fitting import likelihood
-from grewrite.numbers.fitting.model import Model
+from grewrite.numbers.fitting import likelihood, starting
+from grewrite.numbers.fitting.dummies import with_dummies
+from grewrite.numbers.fitting.information import require_identified
+from grewrite.numbers.fitting.model import Implied, Model
 from grewrite.numbers.fitting.report import Fit
-from grewrite.numbers.fitting.starting import start
-from grewrite.numbers.sample import Moments, Sample, Source
+from grewrite.numbers.moments import Moments
+from grewrite.numbers.sample import Sample, Source, observed_labels, read_sample
 from grewrite.numbers.sweeps import Array
-from grewrite.queries import reading, sets
+from grewrite.queries import reading
 from grewrite.queries.applying import induced
 from grewrite.queries.offences import head_at_line
 from grewrite.queries.stating import require_acyclic
@@ -49,64 +47,56 @@ def _fittable(stated: MixedGraph) -> MixedGraph:
 def _identified(graph: MixedGraph) -> Model:
     if "fitting model" not in graph.memo:
         model = Model(graph.with_details())  # a graph that held itself would outlive its use
-        likelihood.require_identified(model)
+        require_identified(model)
         graph.memo["fitting model"] = model
     return graph.memo["fitting model"]
 
 
-def _with_dummies(graph: MixedGraph, moments: Moments) -> MixedGraph:
-    """Each dummy has the edges of its category, and a covariance with its other dummies."""
-    dummies: dict[Label, list[Label]] = {}
-    for variable in (variable for variable in moments.variables if variable.level is not None):
-        dummies.setdefault(variable.node, []).append(variable.name)
-    index, details = graph.edge_table.adjacency, graph.details
-    constrained = {end for a, _, b in (*details.fixed, *(e for tie in details.equal for e in tie)) for end in (a, b)}
-    for label, names in dummies.items():
-        node, subject = graph.node_table.id(label), f"{code(label)} is a category with {len(names) + 1} levels"
-        advice = "`test` takes it; or if its levels are numbers on a scale, mark it `continuous`"
-        if len(index.along(node, BACK)) or len(index.along(node, LINE)):
-            raise GrewriteError(f"{subject}, so it cannot be a response in a linear model", help=advice)
-        if label in constrained or any(name in graph.node_table.index for name in names):
-            raise GrewriteError(f"{subject}, so its edges have no one number to fix or to tie", help=advice)
-    builder = GraphBuilder()
-    builder.kind = "cyclic" if graph.kind == "cyclic" else None
-    builder.nodes([name for label in graph.nodes for name in dummies.get(label, [label])])
-    builder.edge_list(
-        [e for a, mark, b in graph.edges() for e in product(dummies.get(a, [a]), [mark], dummies.get(b, [b]))]
-    )
-    builder.edge_list([(a, "<->", b) for names in dummies.values() for a, b in combinations(names, 2)])
-    return builder.build(MixedGraph).with_details(latent=details.latent, fixed=details.fixed, equal=details.equal)
+def _checked_moments(sample: Sample) -> Moments:
+    """Of the model's own variables, given what it is conditional on."""
+    moments = sample.moments()
+    count = len(moments.variables)
+    moments.require_rows(count + 1, f"fitting {count:,} variables")
+    moments = moments.given_the_last(sum(variable.node in sample.conditioned for variable in moments.variables))
+    moments.require_full_rank()
+    is_extreme = np.abs(np.log(moments.deviations)) > np.log(_LARGEST_SCALE)
+    if is_extreme.any():
+        name = moments.variables[is_extreme.argmax()].name
+        raise GrewriteError(f"the values of {code(name)} are too extreme to fit", help="rescale them")
+    return moments
 
 
-def _with_positive_loadings(model: Model, values: Array) -> Array:
+def _best(model: Model, covariances: Array) -> Implied:
+    guessed = starting.guess(model, covariances)
+    if model.is_plain_dag and (implied := model.implied(guessed)):
+        return implied
+    start = starting.feasible(model, guessed)
+    return likelihood.maximum(model, covariances, start) if model.free_count else start
+
+
+def _with_positive_loadings(model: Model, implied: Implied) -> Implied:
     """A latent node whose scale is its variance could as well be its own negative."""
-    index, table = model.graph.edge_table.adjacency, model.graph.node_table
-    for node in table.ids(model.unit_latent).tolist():
-        children = index.along(node, ARROW)
-        first = (model.first == node) & np.isin(model.second, children[:1])
-        turned = np.where((model.first == node) != (model.second == node), -values, values)
-        is_allowed = np.array_equal(model.values(model.averaged(turned)), turned) or not model.graph.details.equal
-        if (values[first] < 0).any() and is_allowed and (turned == values)[model.slot < 0].all():
-            values = turned
-    return values
+    graph = model.graph
+    for node in graph.node_table.ids(model.unit_latent).tolist():
+        first_child = graph.edge_table.adjacency.along(node, ARROW)[:1]
+        is_first_loading = (model.first == node) & np.isin(model.second, first_child)
+        if (implied.values[is_first_loading] < 0).any():
+            changes_sign = (model.first == node) != (model.second == node)
+            turned = np.where(changes_sign, -implied.values, implied.values)
+            allowed = model.values(model.free(turned))
+            if np.array_equal(turned, allowed):
+                implied = model.implied(allowed) or implied
+    return implied
 
 
 def fit(stated: MixedGraph, source: Source) -> Fit:
     graph = _fittable(stated)
-    labels = graph.node_table.named(sets.observed(graph))
-    model = _identified(graph) if labels else None
-    sample = Sample(graph, labels, source)
-    moments = sample.moments()
-    moments.require_rows(len(moments.variables) + 1, f"fitting {len(moments.variables):,} variables")
-    moments = moments.given_the_last(sum(variable.node in sample.conditioned for variable in moments.variables))
-    moments.require_full_rank()
-    for at in np.flatnonzero(np.abs(np.log(moments.deviations)) > np.log(_LARGEST_SCALE))[:1].tolist():
-        raise GrewriteError(
-            f"the values of {code(moments.variables[at].name)} are too extreme to fit", help="rescale them"
-        )
-    if not model or any(variable.level is not None for variable in moments.variables):
-        model = _identified(_with_dummies(graph, moments))
+    labels = observed_labels(graph)
+    model = _identified(graph)  # before the data are read, since no data could mend it
+    sample = read_sample(graph, labels, source)
+    moments = _checked_moments(sample)
+    if any(variable.is_dummy for variable in moments.variables):
+        model = _identified(with_dummies(graph, moments.variables))
     with np.errstate(all="ignore"):
-        free = start(model, moments.covariances)
-        free = likelihood.maximum(model, moments.covariances, free) if model.free else free
-    return Fit(graph, model, _with_positive_loadings(model, model.values(free)), sample, moments)
+        best = _best(model, moments.covariances)
+    return Fit(graph, model, _with_positive_loadings(model, best), sample, moments)

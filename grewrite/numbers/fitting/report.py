@@ -9,16 +9,17 @@ from scipy import special
 
 from grewrite.base.errors import listed
 from grewrite.base.text import spelled
-from grewrite.graph.marks import ARROW, BACK, DASHED
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge, FrozenDict, MixedGraph, Uncertainty, edge_text
 from grewrite.graph.results import Report
-from grewrite.numbers.fitting import likelihood
-from grewrite.numbers.fitting.model import Model, positive_inverse
-from grewrite.numbers.sample import Moments, Sample
+from grewrite.numbers.fitting import cholesky, measures
+from grewrite.numbers.fitting.information import covariance_of_estimates
+from grewrite.numbers.fitting.model import FIXED, Implied, Model
+from grewrite.numbers.moments import Moments
+from grewrite.numbers.sample import Sample
 from grewrite.numbers.sweeps import Array
 
-Z_95 = float(special.ndtri(0.975))
+_Z_95 = float(special.ndtri(0.975))
 
 
 class Parameter(NamedTuple):
@@ -36,90 +37,61 @@ class Parameter(NamedTuple):
 class Fit(Report):
     """`graph` is the model with its estimates, and `covariance` the matrix that they imply."""
 
-    def __init__(self, graph: MixedGraph, model: Model, values: Array, sample: Sample, moments: Moments) -> None:
-        implied, rows, size = model.implied(values), moments.rows, len(model.observed)
-        assert implied
-        self._stated, self._model, self._values, self._implied, self._sample = graph, model, values, implied, sample
-        self._spread = likelihood.covariance_of_estimates(model, implied, rows) if model.free else np.zeros((0, 0))
-        self.rows, self.notes = rows, [*sample.notes, *self._doubts()]
-
-        discrepancy = likelihood.discrepancy(implied, moments.covariances)
-        unrelated = -float(np.linalg.slogdet(moments.correlations)[1])
-        saturated = (2 * float(np.log(moments.deviations).sum()) - unrelated + size) / 2
-        self.df = size * (size + 1) // 2 - model.free
-        self.deviance = 2 * rows * (discrepancy - saturated) if discrepancy - saturated > 1e-13 else 0.0
-        self.p = float(special.chdtrc(self.df, self.deviance)) if self.df else None
-        misfit = rows * (2 * discrepancy + size * float(np.log(2 * np.pi)))
-        self.aic, self.bic = misfit + 2 * model.free, misfit + float(np.log(rows)) * model.free
-        excess = max(self.deviance - self.df, 0.0)
-        self.rmsea = (excess / self.df / rows) ** 0.5 if self.df else 0.0
-        covariates = self._covariates()
-        unrelated += float(np.linalg.slogdet(moments.correlations[np.ix_(covariates, covariates)])[1])
-        baseline_df = (size * (size - 1) - len(covariates) * (len(covariates) - 1)) // 2
-        self.cfi = 1 - excess / max(rows * unrelated - baseline_df, excess) if excess else 1.0
-
-    def _covariates(self) -> list[int]:
-        """Among the observed nodes, those whose covariances the baseline of the CFI leaves free, as in lavaan."""
-        index, observed = self._model.graph.edge_table.adjacency, self._model.observed.tolist()
-        causes = {node for node in observed if len(index.along(node, ARROW)) and not len(index.along(node, BACK))}
-        return [
-            at
-            for at, node in enumerate(observed)
-            if node in causes and causes.issuperset(index.along(node, DASHED).tolist())
-        ]
+    def __init__(self, graph: MixedGraph, model: Model, implied: Implied, sample: Sample, moments: Moments) -> None:
+        self._stated, self._model, self._implied, self._sample = graph, model, implied, sample
+        self._spread = covariance_of_estimates(model, implied, moments.rows)
+        self.deviance, self.df, self.p, self.aic, self.bic, self.cfi, self.rmsea = measures.of_fit(
+            model, implied, moments
+        )
+        self.rows = moments.rows
+        self.notes = [*sample.notes, *self._doubts()]
 
     def _doubts(self) -> Iterator[str]:
         residuals = self._implied.residuals
         if negative := [self._model.graph.nodes[node] for node in np.flatnonzero(residuals.diagonal() < 0).tolist()]:
             yield f"improper solution: the residual variance of {listed(negative)} is negative"
-        elif len(self._model.observed) < self._model.size:
+        elif self._model.has_latent:
             varying = np.flatnonzero(residuals.diagonal() > 0)
-            if not positive_inverse(residuals[varying[:, None], varying]):
+            if cholesky.factor_of(residuals[varying[:, None], varying]) is None:
                 yield "improper solution: the residuals' covariance matrix is not positive definite"
 
     @cached_property
     def parameters(self) -> list[Parameter]:
-        model, values = self._model, self._values
+        model, values = self._model, self._implied.values
         errors = np.zeros(len(values))
         errors[model.varying] = np.sqrt(self._spread.diagonal())[model.slot[model.varying]]
         with np.errstate(all="ignore"):
-            p, standardised = 2 * special.ndtr(-np.abs(values / errors)), self._standardised()
-        columns = (
-            values,
-            errors,
-            np.where(errors > 0, p, np.nan),
-            values - Z_95 * errors,
-            values + Z_95 * errors,
-            standardised,
-        )
-        table = np.array(columns).T
+            p = np.where(errors > 0, 2 * special.ndtr(-np.abs(values / errors)), np.nan)
+            standardised = self._standardised()
+        margins = _Z_95 * errors
+        table = np.array((values, errors, p, values - margins, values + margins, standardised)).T
         rows = np.where(np.isnan(table), None, table).tolist()  # type: ignore[call-overload]
         return [Parameter(edge, *row) for edge, row in zip(model.edges, rows, strict=True)]
 
     def _standardised(self) -> Array:
         """With every node at variance 1; a covariance becomes the correlation of the two residuals."""
-        model, values, total = self._model, self._values, self._implied.everything.diagonal()
-        own = values[-model.size :]
+        model, values = self._model, self._implied.values
+        own, total = values[model.own], self._implied.everything.diagonal()
         found = values / np.sqrt(own[model.first] * own[model.second])
         found[model.arrows] = (values * np.sqrt(total[model.first] / total[model.second]))[model.arrows]
-        found[-model.size :] = own / total
-        found[len(values) - model.size + model.on_lines] = 1
+        found[model.own] = own / total
+        found[model.own][model.on_lines] = 1
         return np.where(np.isfinite(found), found, np.nan)
 
     @cached_property
     def covariance(self) -> Matrix:
-        labels, observed = self._model.graph.node_table.named(self._model.observed), self._model.observed
+        observed = self._model.observed
+        labels = self._model.graph.node_table.named(observed)
         return Matrix(labels, labels, self._implied.everything[np.ix_(observed, observed)])
 
     @cached_property
     def graph(self) -> Any:
         """The edges of a category with dummies have no one number."""
-        known, model = self._stated.node_table.index, self._model
-        values = {
-            e: x for e, x in zip(model.edges, self._values.tolist(), strict=True) if e[0] in known and e[2] in known
-        }
-        coefficients = FrozenDict({e: x for e, x in values.items() if e[1] != "--" and e[0] != e[2]})
-        slots = {edge: slot for edge, slot in zip(model.edges, model.slot.tolist(), strict=True) if slot >= 0}
+        model, known = self._model, self._stated.node_table.index
+        estimates = zip(model.edges, self._implied.values.tolist(), strict=True)
+        values = {(a, mark, b): value for (a, mark, b), value in estimates if a in known and b in known}
+        coefficients = FrozenDict({(a, mark, b): x for (a, mark, b), x in values.items() if mark != "--" and a != b})
+        slots = {edge: slot for edge, slot in zip(model.edges, model.slot.tolist(), strict=True) if slot != FIXED}
         return self._stated.with_details(
             has_numbers=True,
             coefficients=coefficients,
@@ -136,12 +108,8 @@ class Fit(Report):
         names = [_name(parameter.edge) for parameter in self.parameters]
         width = max(map(len, names))
         yield f"  {'':{width}} {'estimate':>10} {'se':>10} {'p':>9} {'95% interval':>22} {'std.':>7}"
-        for name, (_, estimate, se, p, lower, upper, standardised) in zip(names, self.parameters, strict=True):
-            spread = (
-                f"{'fixed':>10}{'':33}" if p is None else f"{se:10.4g} {p:9.2g} {f'{lower:.4g} to {upper:.4g}':>22}"
-            )
-            last = "" if standardised is None else f" {standardised:7.3f}"
-            yield f"  {name:{width}} {estimate:10.5g} {spread}{last}".rstrip()
+        for name, parameter in zip(names, self.parameters, strict=True):
+            yield f"  {name:{width}} {_figures(parameter)}".rstrip()
 
     def records(self) -> list[dict[str, Any]]:
         return [{**parameter._asdict(), "edge": list(map(str, parameter.edge))} for parameter in self.parameters]
@@ -150,8 +118,14 @@ class Fit(Report):
         details = self.graph.details
         estimates = (details.coefficients | details.concentrations).items()
         return {
-            **{"deviance": self.deviance, "df": self.df, "p": self.p, "n": self.rows},
-            **{"aic": self.aic, "bic": self.bic, "cfi": self.cfi, "rmsea": self.rmsea},
+            "deviance": self.deviance,
+            "df": self.df,
+            "p": self.p,
+            "n": self.rows,
+            "aic": self.aic,
+            "bic": self.bic,
+            "cfi": self.cfi,
+            "rmsea": self.rmsea,
             "parameters": self.records(),
             "estimates": [[str(a), mark, str(b), value] for (a, mark, b), value in estimates],
             "variances": {str(label): value for label, value in details.variances.items()},
@@ -162,6 +136,17 @@ class Fit(Report):
 
 
 def _name(edge: Edge) -> str:
-    if edge[0] != edge[2]:
+    a, mark, b = edge
+    if a != b:
         return edge_text(edge)
-    return f"{'variance' if edge[1] == '<->' else 'concentration'} of {spelled(edge[0])}"
+    return f"{'variance' if mark == '<->' else 'concentration'} of {spelled(a)}"
+
+
+def _figures(parameter: Parameter) -> str:
+    if parameter.p is None:
+        spread = f"{'fixed':>10} {'':9} {'':22}"
+    else:
+        interval = f"{parameter.lower:.4g} to {parameter.upper:.4g}"
+        spread = f"{parameter.se:10.4g} {parameter.p:9.2g} {interval:>22}"
+    standardised = "" if parameter.standardised is None else f" {parameter.standardised:7.3f}"
+    return f"{parameter.estimate:10.5g} {spread}{standardised}"

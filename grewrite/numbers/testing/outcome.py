@@ -2,6 +2,8 @@
 
 from typing import NamedTuple
 
+NO_ROOM = "what is given leaves one of the pair no room to vary"
+
 
 class Outcome(NamedTuple):
     """Without a `p`, the statement cannot be tested, and `method` says why."""
