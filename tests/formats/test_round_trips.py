@@ -13,14 +13,14 @@ from grewrite.formats import saved
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.kinds import UNSTATED
 from grewrite.queries.library import PUBLIC
-from tests.numbers.test_fitting import FRAME
 from tests.support.command import COMMAND, grewrite, script
+from tests.support.data import SURVEY_FRAME
 from tests.support.samples import graphs_of_every_kind
 
 GRAPHS = graphs_of_every_kind() | {
     "conditional": gw.model("X -> M -> Y <- W").cov(["X", "Y", "W"], "M"),
     "without numbers": gw.model("a ~~ 2*a; b ~ 1*a").admg("b"),
-    "fitted lines": gw.model("a1 -- a2 -- a3 -> y").fit(FRAME).graph,
+    "fitted lines": gw.model("a1 -- a2 -- a3 -> y").fit(SURVEY_FRAME).graph,
     "dressed": gw.model(
         "f =~ a + b + c; y ~ 0.5*f + 2*x; x ~~ 0.3*w; x ~~ 2*x; equal f -> b, f -> c; fixed y ~~ 3*y; fact near(a, y)\n"
         "exposure x; outcome y; adjusted w; categorical w; position x = 1, 2"
@@ -92,7 +92,9 @@ def test_each_query_gives_the_same_answer_after_a_round_trip(graph):
 )
 def test_lavaan_keeps_the_fit(text):
     model = gw.model(text)
-    assert gw.model(model.to_text("lavaan"), "lavaan").fit(FRAME).aic == pytest.approx(model.fit(FRAME).aic)
+    assert gw.model(model.to_text("lavaan"), "lavaan").fit(SURVEY_FRAME).aic == pytest.approx(
+        model.fit(SURVEY_FRAME).aic
+    )
 
 
 @pytest.mark.parametrize("name", ["dag", "essential", "mag", "pag"])
@@ -141,8 +143,8 @@ def test_listings_are_tables(folder):
     assert script("a -> b; independences", "--format", "csv").out == "a,b,given\n"
     graph = gw.model("z -> x -> y <- m <- x")
     results = (
-        graph.fit(FRAME),
-        graph.test(FRAME),
+        graph.fit(SURVEY_FRAME),
+        graph.test(SURVEY_FRAME),
         graph.paths("x", "y"),
         graph.instruments("x", "y"),
         graph.adjust("x", "y"),

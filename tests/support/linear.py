@@ -6,6 +6,9 @@ from fractions import Fraction
 import numpy as np
 
 import grewrite as gw
+from grewrite.testing import dags, mixed_graphs, models_with_splits
+
+ADMGS = models_with_splits(dags(2, 7) | mixed_graphs(2, 6, lines=False))
 
 
 def generic(graph, seed=0):
@@ -48,3 +51,7 @@ def matrices(model):
         else:
             residuals[index[a], index[b]] = residuals[index[b], index[a]] = Fraction(value)
     return A, inverse(A) @ residuals @ inverse(A).T
+
+
+def positions(graph, *sets):
+    return [[graph.nodes.index(node) for node in nodes] for nodes in sets]
