@@ -87,7 +87,8 @@ def page(name):
 
 def test_the_reference_has_the_table_of_queries():
     queries = (registry.find(name, {}) for name in registry.built_in())
-    rows = "".join("| `{}` | {} |\n".format(*(text.replace("|", r"\|") for text in query[1:3])) for query in queries)
+    cells = ([text.replace("|", r"\|") for text in (query.usage, query.summary)] for query in queries)
+    rows = "".join(f"| `{usage}` | {summary} |\n" for usage, summary in cells)
     text = page("language.md")
     current = re.sub(r"(?<=\| query \| result \|\n\|---\|---\|\n)(?:\|.*\n)*", lambda _: rows, text)
     if os.environ.get("GREWRITE_UPDATE_DOCS"):

@@ -12,14 +12,28 @@ from grewrite.engine.transform import Transform
 from grewrite.explain import tried
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import UNSTATED
+from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Nodes
 from grewrite.graph.pairs import Mask, mask_of
 from grewrite.queries.applying import Recipe
 
+_SUBSETS_IN_A_BATCH = 1 << 17  # bounds its memory
+_FEWEST_IN_A_BATCH = 16
+
 
 def node_name(node: int) -> str:
     return f"v{node + 1}"
+
+
+def edge_texts(edges: Mask) -> list[str]:
+    """For one case."""
+    return [f"{node_name(a)} {SPELLING[letter]} {node_name(b)}" for letter, a, b in np.argwhere(edges).tolist()]
+
+
+def graph_of(nodes: Nodes, edges: Mask, kind: str | None) -> MixedGraph:
+    """All the cases as one graph."""
+    return MixedGraph(nodes, tried.side_by_side(edges), Details(kind))
 
 
 class Cases(NamedTuple):
@@ -46,9 +60,7 @@ class Cases(NamedTuple):
 
     @property
     def model(self) -> MixedGraph:
-        """All of them as one graph."""
-        details = Details(None if self.kind in UNSTATED else self.kind)
-        return MixedGraph(self.nodes, tried.side_by_side(self.edges), details)
+        return graph_of(self.nodes, self.edges, None if self.kind in UNSTATED else self.kind)
 
     def part(self, start: int, stop: int) -> "Cases":
         return Cases(self.drafts[start:stop], self.sets[start:stop], self.kind)
@@ -63,21 +75,24 @@ def memberships(transform: Transform) -> Mask:
     """[choice, parameter]: a node is in any of the sets before the bar, or else in the one after it."""
     asked, given = len(transform.definition.parameters), len(transform.definition.given)
     rows = [[*row, *[False] * given] for row in product((False, True), repeat=asked)]
-    return np.array(rows + [[False] * asked + [True]] * given, np.bool_).reshape(len(rows) + given, asked + given)
+    if given:
+        rows.append([*[False] * asked, True])
+    return np.array(rows, np.bool_).reshape(len(rows), asked + given)
 
 
 def every_case(drafts: Mask, choices: Mask, kind: str) -> Iterator[Cases]:
     """Each draft with each choice of sets, a batch at a time."""
     size = drafts.shape[-1]
     splits = choices[np.array(list(product(range(len(choices)), repeat=size)))].swapaxes(1, 2)
-    for start in range(0, len(drafts) * len(splits), batch_for(size)):
-        numbers = np.arange(start, min(start + batch_for(size), len(drafts) * len(splits)))
+    total = len(drafts) * len(splits)
+    for start in range(0, total, batch_for(size)):
+        numbers = np.arange(start, min(start + batch_for(size), total))
         yield Cases(drafts[numbers // len(splits)], splits[numbers % len(splits)], kind)
 
 
 def batch_for(size: int) -> int:
     """There can be a statement to test for each subset of the nodes."""
-    return max(16, 1 << 17 >> size)
+    return max(_FEWEST_IN_A_BATCH, _SUBSETS_IN_A_BATCH >> size)
 
 
 def random_cases(size: int, choices: Mask, count: int, kind: str, generator: np.random.Generator) -> Iterator[Cases]:
@@ -106,6 +121,7 @@ def _is_connected(rule: Rule) -> bool:
 
 
 def _mixes_cases(transform: Transform) -> bool:
+    """Whether a rule could match nodes of several graphs that lie side by side."""
     return not all(_is_connected(rule) for stage in stages_of(transform.program.steps) for rule in stage.rules)
 
 
@@ -114,7 +130,8 @@ def results_of(transform: Transform, cases: Cases) -> Results:
     if cases.count > 1 and _mixes_cases(transform):
         singly = [results_of(transform, cases.part(case, case + 1)) for case in range(cases.count)]
         return Results(*map(np.concatenate, zip(*singly, strict=True)))
-    masks, model = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)], cases.model
+    model = cases.model
+    masks = [np.ascontiguousarray(mask).reshape(-1) for mask in cases.sets.swapaxes(0, 1)]
     kept, edges = run(transform, model.edge_table, masks, Recipe(transform, masks).host(model))
     nodes = mask_of(kept, cases.count * cases.size).reshape(cases.count, cases.size)
     if transform.linked.form == "verdict":

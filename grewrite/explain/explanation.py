@@ -30,8 +30,11 @@ class Explanation(Report):
         prove: Callable[[], Proof] | None = None,
         show_proof: bool = False,
     ) -> None:
-        self.value, self._headline, self.reasons = value, headline, reasons
-        self.path, self.independence, self.blockers = path, independence, blockers
+        self.value = value
+        self.reasons = reasons
+        self.path = path
+        self.independence, self.blockers = independence, blockers
+        self._headline = headline  # a function, where naming large sets would cost more than the answer
         self._prove, self._show_proof = prove, show_proof
 
     @property

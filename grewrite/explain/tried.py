@@ -14,6 +14,7 @@ from grewrite.graph.pairs import Ids, Mask, PairList
 from grewrite.queries.library import builtin
 
 _MOST_DRAFTS = 400_000  # of one size
+_GREATEST_DENSITY = 0.6  # of a random graph's arrows; a denser one has few independencies to get wrong
 _SHARE_OF_OTHER_EDGES = 0.5  # beside the arrows of a random graph
 
 
@@ -44,7 +45,8 @@ def family_named(kind: str) -> Family:
 
 def side_by_side(edges: Mask) -> Edges:
     """One graph that holds them all."""
-    size, pairs = edges.shape[-1], {}
+    size = edges.shape[-1]
+    pairs = {}
     for letter in range(edges.shape[1]):
         case, first, second = (axis.astype(np.int32) for axis in edges[:, letter].nonzero())
         pairs[letter] = PairList(case * np.int32(size) + first, case * np.int32(size) + second)
@@ -59,7 +61,8 @@ def apart(edges: Edges, kept: Ids, count: int, size: int) -> Mask:
     return found
 
 
-def _subsets(count: int) -> np.ndarray:
+def subsets(count: int) -> np.ndarray:
+    """[subset, member], as 0 or 1."""
     return np.arange(1 << count)[:, None] >> np.arange(count) & 1
 
 
@@ -67,8 +70,10 @@ def _subsets(count: int) -> np.ndarray:
 def distinct_dags(size: int) -> Mask:
     """[graph, tail, head]: one of each shape, fewest arrows first. Rules cannot see names, so these stand for all."""
     tails, heads = np.triu_indices(size, 1)
-    chosen, renamed = _subsets(len(tails)), np.array(list(permutations(range(size))))
-    shape = np.full(len(chosen), 1 << 62)
+    chosen = subsets(len(tails))
+    renamed = np.array(list(permutations(range(size))))
+    # A graph is a number, with a bit for each arrow. Its shape is the least such number under any renaming.
+    shape = np.full(len(chosen), np.iinfo(np.int64).max)
     for weights in 1 << (renamed[:, tails] * size + renamed[:, heads]):
         shape = np.minimum(shape, chosen @ weights)
     chosen = chosen[np.sort(np.unique(shape, return_index=True)[1])]
@@ -81,7 +86,8 @@ def of_the_kind(family: Family, drafts: Mask) -> Mask:
     """A graph that is of the kind already stays as it is, or is represented by one that is like it."""
     if not family.by or not len(drafts):
         return drafts
-    transform, edges = builtin(family.by), side_by_side(drafts)
+    transform = builtin(family.by)
+    edges = side_by_side(drafts)
     everything = np.ones(edges.size, np.bool_)
     kept, found = run(transform, edges, [everything, ~everything][: len(transform.program.parameters)])
     return apart(found, kept, len(drafts), drafts.shape[-1])
@@ -96,12 +102,13 @@ def _further_places(family: Family, size: int) -> list[tuple[int, int, int]]:
 @cache
 def every_draft(family: Family, size: int) -> Mask | None:
     """One at least for each graph of the kind, fewest edges first; or None, if they are too many."""
-    places, dags = _further_places(family, size), distinct_dags(size)
+    places = _further_places(family, size)
+    dags = distinct_dags(size)
     if len(dags) << len(places) > _MOST_DRAFTS:
         return None
     drafts: Mask = np.zeros((len(dags), 1 << len(places), len(STORED), size, size), np.bool_)
     drafts[:, :, ARROW] = dags[:, None]
-    for (letter, a, b), is_there in zip(places, _subsets(len(places)).T, strict=True):
+    for (letter, a, b), is_there in zip(places, subsets(len(places)).T, strict=True):
         drafts[:, :, letter, a, b] = is_there
     drafts = drafts.reshape(-1, *drafts.shape[2:])
     if family.by:  # its graphs have one edge to a pair, and many drafts give the same
@@ -112,7 +119,7 @@ def every_draft(family: Family, size: int) -> Mask | None:
 
 
 def random_drafts(family: Family, size: int, count: int, generator: np.random.Generator) -> Mask:
-    density = generator.uniform(1 / size, 0.6, (count, 1, 1))
+    density = generator.uniform(1 / size, _GREATEST_DENSITY, (count, 1, 1))
     drafts = np.zeros((count, len(STORED), size, size), np.bool_)
     drafts[:, ARROW] = np.triu(generator.random((count, size, size)) < density, 1)
     if places := _further_places(family, size):

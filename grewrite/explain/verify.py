@@ -7,18 +7,18 @@ import numpy as np
 
 from grewrite.base.errors import GrewriteError, LimitError, code
 from grewrite.base.text import printable
-from grewrite.explain import cases as dags
 from grewrite.explain import tried
-from grewrite.explain.cases import Cases, node_name
+from grewrite.explain.cases import Cases, edge_texts, every_case, memberships, node_name, random_cases, smaller
 from grewrite.explain.claims import Claim, call_text
 from grewrite.graph.kinds import UNSTATED
-from grewrite.graph.marks import SPELLING
+from grewrite.graph.pairs import Mask
 from grewrite.graph.results import Report
 
 Progress = Callable[[int, int], None]  # cases done, and their total
-MOST_EXHAUSTIVE_NODES = 6
+_MOST_EXHAUSTIVE_NODES = 6
 _MOST_CASES_OF_A_SIZE = 5_000_000
 _MOST_SAMPLES = 1_000_000
+_MOST_SETS = 8  # a node can be in any of them, so each doubles its choices
 _RANDOM_SIZES = 4  # how many sizes beyond the exhaustive ones
 
 
@@ -26,7 +26,9 @@ class Verification(Report):
     """`value` is whether no counterexample was found among `cases`; `counterexample` is a script."""
 
     def __init__(self, headline: str, cases: int, counterexample: list[str] | None = None) -> None:
-        self.value, self.cases, self._headline = counterexample is None, cases, headline
+        self.value = counterexample is None
+        self.cases = cases
+        self._headline = headline
         self.counterexample = counterexample and "\n".join(counterexample)
 
     def __bool__(self) -> bool:
@@ -56,15 +58,15 @@ def _first_broken(claim: Claim, cases: Cases) -> int | None:
 
 
 def _shrunk(claim: Claim, case: Cases) -> Cases:
-    while simpler := next((other for other in dags.smaller(case) if _first_broken(claim, other) == 0), None):
+    while simpler := next((other for other in smaller(case) if _first_broken(claim, other) == 0), None):
         case = simpler
     return case
 
 
 def _script(claim: Claim, case: Cases) -> list[str]:
     edges = case.edges[0]
-    parts = [f"{node_name(a)} {SPELLING[letter]} {node_name(b)}" for letter, a, b in np.argwhere(edges).tolist()]
-    parts += [f"{node_name(node)} ~ 1" for node in np.flatnonzero(~(edges.any((0, 1)) | edges.any((0, 2)))).tolist()]
+    has_an_edge = edges.any((0, 1)) | edges.any((0, 2))
+    parts = [*edge_texts(edges), *(f"{node_name(node)} ~ 1" for node in np.flatnonzero(~has_an_edge).tolist())]
     if case.kind not in UNSTATED:
         parts.append(f"kind {case.kind}")
     try:
@@ -74,34 +76,50 @@ def _script(claim: Claim, case: Cases) -> list[str]:
     return [f"model counterexample {{ {'; '.join(parts)} }}", *rest]
 
 
+def _require_in_range(upto: int, samples: int, seed: int) -> None:
+    if not all(isinstance(number, int) and number >= 0 for number in (upto, samples, seed)):
+        raise GrewriteError("`upto`, `samples` and `seed` are whole numbers, and not negative")
+    if not 1 <= upto <= _MOST_EXHAUSTIVE_NODES:
+        raise GrewriteError(f"`upto` must be from 1 to {_MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger graphs")
+    if samples > _MOST_SAMPLES:
+        raise GrewriteError(f"`samples` must be from 0 to {_MOST_SAMPLES:,}")
+
+
+def _case_count(drafts: Mask, choices: Mask) -> int:
+    return len(drafts) * len(choices) ** drafts.shape[-1]
+
+
+def _exhaustive_drafts(family: tried.Family, choices: Mask, upto: int) -> list[Mask]:
+    """Those of each size from 1, for as long as every case can be tried."""
+    found = []
+    for size in range(1, upto + 1):
+        drafts = tried.every_draft(family, size)
+        if drafts is None or _case_count(drafts, choices) > _MOST_CASES_OF_A_SIZE:
+            break
+        found.append(drafts)
+    return found
+
+
 def verify(
     claim: Claim, upto: int = 5, samples: int = 400, seed: int = 0, progress: Progress | None = None, over: str = "dag"
 ) -> Verification:
     """Every graph of the kind and choice of sets up to `upto` nodes, and then `samples` random larger ones."""
-    if not all(isinstance(number, int) and number >= 0 for number in (upto, samples, seed)):
-        raise GrewriteError("`upto`, `samples` and `seed` are whole numbers, and not negative")
-    if not 1 <= upto <= MOST_EXHAUSTIVE_NODES:
-        raise GrewriteError(f"`upto` must be from 1 to {MOST_EXHAUSTIVE_NODES}", help="`samples` tries larger graphs")
-    if not 0 <= samples <= _MOST_SAMPLES:
-        raise GrewriteError(f"`samples` must be from 0 to {_MOST_SAMPLES:,}")
-    if len(claim.transform.definition.parameters) > 8:
-        raise GrewriteError("`verify` takes transforms of up to 8 sets")
-    family, claimed = tried.family_named(over), f"{code(claim.transform.name)} {claim.text(over)}"
-    choices, generator = dags.memberships(claim.transform), np.random.default_rng(seed)
-    exhaustive = []
-    for size in range(1, upto + 1):
-        drafts = tried.every_draft(family, size)
-        if drafts is None or len(drafts) * len(choices) ** size > _MOST_CASES_OF_A_SIZE:
-            break
-        exhaustive.append(drafts)
-    total = samples + sum(len(drafts) * len(choices) ** drafts.shape[-1] for drafts in exhaustive)
+    _require_in_range(upto, samples, seed)
+    if len(claim.transform.definition.parameters) > _MOST_SETS:
+        raise GrewriteError(f"`verify` takes transforms of up to {_MOST_SETS} sets")
+    family = tried.family_named(over)
+    claimed = f"{code(claim.transform.name)} {claim.text(over)}"
+    choices = memberships(claim.transform)
+    exhaustive = _exhaustive_drafts(family, choices, upto)
+    total = samples + sum(_case_count(drafts, choices) for drafts in exhaustive)
 
     def batches() -> Iterator[Cases]:
         for drafts in exhaustive:
-            yield from dags.every_case(drafts, choices, over)
+            yield from every_case(drafts, choices, over)
+        generator = np.random.default_rng(seed)
         for step in range(_RANDOM_SIZES):
             count = (samples + step) // _RANDOM_SIZES
-            yield from dags.random_cases(len(exhaustive) + 1 + step, choices, count, over, generator)
+            yield from random_cases(len(exhaustive) + 1 + step, choices, count, over, generator)
 
     done = 0
     for batch in batches():

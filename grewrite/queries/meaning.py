@@ -29,11 +29,14 @@ def _row(graph: MixedGraph) -> Kind | None:
     A DAG with blocks came from `reorder`.
     """
     name = graph.details.kind or ("reordered" if graph.details.blocks else None)
-    return kind_named(name) if name and not (name == "pag" and _is_no_true_pag(graph)) else None
+    if not name or (name == "pag" and _is_no_true_pag(graph)):
+        return None
+    return kind_named(name)
 
 
 def _is_no_true_pag(graph: MixedGraph) -> bool:
-    if graph.origin and graph.origin.recipe and graph.origin.recipe.transform.is_vouched_for:
+    recipe = graph.origin.recipe if graph.origin else None
+    if recipe and recipe.transform.is_vouched_for:
         return False
     from grewrite.queries.equivalence.pags import not_a_pag  # not needed at start-up
 
@@ -54,7 +57,8 @@ def _blocks(graph: MixedGraph, row: Kind) -> Blocks:
         return [graph.nodes]
     if row.criterion == "none":
         given = set(graph.given)
-        return [[label for label in graph.nodes if (label in given) == side] for side in (True, False)]
+        regressors = [label for label in graph.nodes if label in given]
+        return [regressors, [label for label in graph.nodes if label not in given]]
     if graph.details.blocks:
         return graph.details.blocks
     block, between = block_graph(graph)
@@ -87,9 +91,12 @@ def statement_for(graph: MixedGraph, a: Label, b: Label) -> Independence | None:
         return None
     from grewrite.queries.separation.separators import for_separators, pair_separators  # not needed at start-up
 
-    table, edges = graph.node_table, for_separators(graph, "why").edge_table
+    table = graph.node_table
+    edges = for_separators(graph, "why").edge_table
     separable, found = pair_separators(edges, as_ids([table.id(a)]), as_ids([table.id(b)]), NO_IDS, NO_IDS)
-    return Independence((a,), (b,), table.named(found.sorted().at(0)) + graph.given) if separable[0] else None
+    if not separable[0]:
+        return None
+    return Independence((a,), (b,), table.named(found.sorted().at(0)) + graph.given)
 
 
 def has_statements(graph: MixedGraph) -> bool:

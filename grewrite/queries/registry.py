@@ -4,63 +4,27 @@ A query that is one transform needs no entry: its record is made from its rules.
 """
 
 from collections.abc import Mapping
-from typing import Literal, NamedTuple
 
 from grewrite.engine.transform import Transform
 from grewrite.graph.kinds import CHAINS, KINDS
-from grewrite.queries.library import PUBLIC, builtin
-
-# How arguments are read: united into one set, as one set each, as names of some sort, or as a query.
-Arguments = Literal["united", "sets", "words", "models", "transforms", "query"]
-
-
-class Query(NamedTuple):
-    """`run` and `why` are "module.function" in script/handlers/, which is imported when the query is asked."""
-
-    name: str
-    usage: str
-    summary: str
-    run: str
-    arguments: Arguments = "sets"
-    counts: tuple[int, ...] | None = (0,)  # of arguments; None for any number
-    bar: bool = False
-    options: tuple[str, ...] = ()
-    variants: Mapping[str, tuple[str, ...]] = {}  # the words that may come first, each with the rules behind it
-    rules: tuple[str, ...] = ()  # the built-in transforms behind it, for `plan` and `rules`
-    is_one_run: bool = False  # of the first of those, on its sets united, which `trace` can then show
-    why: str | None = None  # explains its verdict
-    is_free: bool = False  # `--check` runs it, as the way to check it
-    reads_independence: bool = False  # and so takes any graph that `cov` takes
-    takes_sweeps: bool = False  # `swt` and `swp` may follow it
-    aliases: tuple[str, ...] = ()
-    transform: Transform | None = None  # if it is just that
-
-    def converter_for(self, kind: str) -> str | None:
-        """The transform that a graph of this kind goes through first, if any."""
-        transform = self.transform or (builtin("cov") if self.reads_independence else None)
-        options = [option for step in transform.opening for option in step.options] if transform else []
-        return next((option.through for option in options if option.converter and kind in option.kinds), None)
-
-    def transforms(self, variant: str = "") -> list[Transform]:
-        return [self.transform] if self.transform else list(map(builtin, self.variants.get(variant, self.rules)))
+from grewrite.queries.library import PUBLIC
+from grewrite.queries.query import Query, of_transform
 
 
 def _behind_chain(kind: str) -> tuple[str, ...]:
     return tuple(part.transform for part in (KINDS[kind].within, KINDS[kind].between) if part)
 
 
-_LEADING = [
+_BASIC = [
     Query(
-        "show",
         "show [SET | MODEL]",
         "The current model, a set, or a named result.",
         "basic.show",
-        "words",
-        None,
+        arguments="words",
+        counts=None,
         is_free=True,
     ),
     Query(
-        "dsep",
         "dsep A, B | C",
         "True if C separates A from B. Also written `A _||_ B | C`.",
         "basic.dsep",
@@ -72,9 +36,8 @@ _LEADING = [
         reads_independence=True,
     ),
 ]
-_OTHERS = [
+_GRAPHS = [
     Query(
-        "reorder",
         "reorder X, Y, ... | C",
         "The DAG induced in that order, past first.",
         "graphs.reorder",
@@ -84,7 +47,6 @@ _OTHERS = [
         reads_independence=True,
     ),
     Query(
-        "chain",
         "chain lwf|amp|mrg B1, B2, ... | C",
         "The induced chain graph, past block first.",
         "graphs.chain",
@@ -93,45 +55,38 @@ _OTHERS = [
         variants={kind: _behind_chain(kind) for kind in CHAINS},
         reads_independence=True,
     ),
-    Query("extend", "extend", "One DAG that extends a partly directed graph, or one MAG of a PAG.", "graphs.extend"),
+    Query("extend", "One DAG that extends a partly directed graph, or one MAG of a PAG.", "graphs.extend"),
+    Query("classify", "The model classes that the graph is in, with an offence for each other.", "graphs.classify"),
     Query(
-        "classify",
-        "classify",
-        "The model classes that the graph is in, with an offence for each other.",
-        "graphs.classify",
-    ),
-    Query(
-        "equivalent",
         "equivalent g, h",
         "Markov equivalence, with a witness if it fails.",
         "graphs.equivalent",
-        "models",
-        (2,),
+        arguments="models",
+        counts=(2,),
         why="graphs.equivalent",
     ),
     Query(
-        "matrix",
         "matrix QUERY [as ggm|marchetti|pcalg]",
         "A graph as an edge matrix, or as an adjacency matrix.",
         "graphs.matrix",
-        "query",
+        arguments="query",
         options=("as",),
     ),
+]
+_ANALYSIS = [
     Query(
-        "independences",
         "independences [basis|local]",
         "A statement with a minimal separator for each separable pair; "
         "or the basis set, or the local Markov statements.",
         "analysis.independences",
-        "words",
-        (0, 1),
+        arguments="words",
+        counts=(0, 1),
         variants={"basis": ("_pa",), "local": ("_pa", "_unrelated")},
         rules=("_separator",),
         aliases=("independencies",),
         reads_independence=True,
     ),
     Query(
-        "separators",
         "separators A, B | C [limit N]",
         "The minimal sets that, with C, separate A from B.",
         "analysis.separators",
@@ -142,7 +97,6 @@ _OTHERS = [
         reads_independence=True,
     ),
     Query(
-        "paths",
         "paths X, Y | Z [only open|biasing|causal] [limit N]",
         "The paths from X to Y, shortest first, each open or closed and causal or not.",
         "analysis.paths",
@@ -151,9 +105,8 @@ _OTHERS = [
         options=("only", "limit"),
         rules=("_any_route", "_opened", "_open_route"),
     ),
-    Query("order", "order", "The nodes in an order in which every arrow points forwards.", "graphs.order"),
+    Query("order", "The nodes in an order in which every arrow points forwards.", "graphs.order"),
     Query(
-        "adjust",
         "adjust X, Y [| Z] [effect direct] [limit N]",
         "The minimal adjustment sets for the total or the direct effect; or whether Z is valid.",
         "analysis.adjust",
@@ -164,7 +117,6 @@ _OTHERS = [
         why="explaining.why_adjust",
     ),
     Query(
-        "optimal",
         "optimal X, Y",
         "The valid adjustment set of least variance.",
         "analysis.optimal",
@@ -172,7 +124,6 @@ _OTHERS = [
         rules=("_causal", "_backdoor", "_boundary"),
     ),
     Query(
-        "instruments",
         "instruments X, Y [effect direct] [sets all] [limit N]",
         "Instruments, each with a set to condition on, or with every minimal one.",
         "analysis.instruments",
@@ -181,7 +132,6 @@ _OTHERS = [
         rules=("_causal", "_backdoor", "_separator"),
     ),
     Query(
-        "frontdoor",
         "frontdoor X, Y [| Z]",
         "One minimal front-door set; or whether Z is one.",
         "analysis.frontdoor",
@@ -190,7 +140,6 @@ _OTHERS = [
         rules=("_bypassed", "_confounded_with", "_shielded", "_least_front_door"),
     ),
     Query(
-        "identify",
         "identify X, Y [| Z] [as latex]",
         "A formula for the effect in terms of the observed distribution, or the hedge that prevents one.",
         "analysis.identify",
@@ -199,136 +148,110 @@ _OTHERS = [
         options=("as",),
         rules=("_back_door_from", "_shaping", "_district_within", "_ancestors_within"),
     ),
+]
+_NUMBERS = [
     Query(
-        "numeric",
         "numeric QUERY [as latex]",
         "The parameter matrix behind `cov`, `con`, `reg`, `blockcon`, `summary`, `swt Q` or `swp Q`.",
         "numbers.numeric",
-        "query",
+        arguments="query",
         options=("as",),
         takes_sweeps=True,
     ),
     Query(
-        "symbolic",
         "symbolic QUERY [as latex]",
         "The same, with a symbol for each parameter.",
         "numbers.symbolic",
-        "query",
+        arguments="query",
         options=("as",),
         takes_sweeps=True,
     ),
     Query(
-        "simulate",
         "simulate N [seed S]",
         "Gaussian data from the model's numbers.",
         "numbers.simulate",
-        "words",
-        (1,),
+        arguments="words",
+        counts=(1,),
         options=("seed",),
     ),
     Query(
-        "fit",
         'fit "data.csv" [rows N] [missing drop]',
         "Maximum-likelihood estimates with their standard errors, which the model then keeps.",
         "numbers.fit",
-        "words",
-        (1,),
+        arguments="words",
+        counts=(1,),
         options=("rows", "missing"),
     ),
     Query(
-        "test",
         'test "data.csv" [alpha A] [rows N] [missing drop]',
         "Tests of the implied independencies.",
         "numbers.test",
-        "words",
-        (1,),
+        arguments="words",
+        counts=(1,),
         options=("alpha", "rows", "missing"),
     ),
     Query(
-        "effects",
         "effects X, Y",
         "The total, direct and indirect effect by the model's numbers.",
         "numbers.effects",
         counts=(0, 2),
     ),
     Query(
-        "estimate",
         'estimate X, Y from "data.csv" [effect direct] [rows N] [missing drop]',
         "The effect with its interval, by the best adjustment set or else by an instrument.",
         "numbers.estimate",
         counts=(0, 2),
         options=("from", "effect", "rows", "missing"),
     ),
+]
+_EXPLAINING = [
     Query(
-        "why",
         "why X <-> Y, why X, why r(a, b), why dsep ..., why adjust ...",
         "Explain an edge, a node or a tuple of the last such result, present or absent; or a verdict.",
         "explaining.why",
-        "query",
+        arguments="query",
     ),
-    Query("trace", "trace QUERY", "What each rule added and dropped, round by round.", "explaining.trace", "query"),
+    Query("trace QUERY", "What each rule added and dropped, round by round.", "explaining.trace", arguments="query"),
     Query(
-        "plan", "plan QUERY", "The operator that each stage gets, and why.", "explaining.plan", "query", is_free=True
+        "plan QUERY", "The operator that each stage gets, and why.", "explaining.plan", arguments="query", is_free=True
     ),
     Query(
-        "verify",
         "verify NAME against QUERY, verify NAME preserves independence",
         "Search for the smallest graph on which a transform is wrong: a DAG, or with `over KIND` one of that kind.",
         "explaining.verify",
-        "transforms",
-        (1, 2),
+        arguments="transforms",
+        counts=(1, 2),
         options=("over", "upto", "samples", "seed"),
     ),
+]
+_HELPING = [
     Query(
-        "help",
         "help [NAME]",
         "List what there is, or describe one query or statement.",
         "helping.help",
-        "words",
-        (0, 1),
+        arguments="words",
+        counts=(0, 1),
         is_free=True,
     ),
     Query(
-        "rules",
         "rules NAME",
         "The rules of a transform, as they were written.",
         "helping.rules",
-        "words",
-        (1,),
+        arguments="words",
+        counts=(1,),
         is_free=True,
     ),
 ]
-_BY_NAME = {name: query for query in (*_LEADING, *_OTHERS) for name in (query.name, *query.aliases)}
+_AFTER_THE_TRANSFORMS = [*_GRAPHS, *_ANALYSIS, *_NUMBERS, *_EXPLAINING, *_HELPING]
+_BY_NAME = {name: query for query in (*_BASIC, *_AFTER_THE_TRANSFORMS) for name in (query.name, *query.aliases)}
 
-# A named result wins over these, so that a script may go on using such a name for one.
-_GIVE_WAY = (
-    "pag",
-    "acyclify",
-    "canonical",
-    "swig",
-    "district",
-    "blanket",
-    "order",
-    "paths",
-    "frontdoor",
-    "identify",
-    "effects",
-    "estimate",
-)
+# A named result wins over these queries, which came after 0.1.0, so that older scripts keep their meaning.
+_GIVE_WAY = {
+    *("pag", "acyclify", "canonical", "swig", "district", "blanket"),
+    *("order", "paths", "frontdoor", "identify", "effects", "estimate"),
+}
 # These exist only after a query that takes sweeps.
-SWEEPS = {name: Query(name, f"{name} Q", "", "", "united", None) for name in ("swt", "swp")}
-
-
-def of_transform(transform: Transform) -> Query:
-    definition = transform.definition
-    parameters = ", ".join(parameter.name.text for parameter in definition.parameters)
-    given = [f"| {parameter.name.text}" for parameter in definition.given]
-    usage = " ".join(filter(None, [transform.name, parameters, *given]))
-    query = Query(transform.name, usage, transform.description, "basic.transform", bar=bool(given), transform=transform)
-    if len(definition.parameters) == 1:
-        return query._replace(arguments="united", counts=None)
-    needed = sum(not parameter.has_default for parameter in definition.parameters)
-    return query._replace(counts=tuple(range(needed, len(definition.parameters) + 1)))
+SWEEPS = {name: Query(f"{name} Q", summary="", run="", arguments="united", counts=None) for name in ("swt", "swp")}
 
 
 def find(name: str, own: Mapping[str, Transform]) -> Query | None:
@@ -340,7 +263,7 @@ def find(name: str, own: Mapping[str, Transform]) -> Query | None:
 
 def built_in() -> list[str]:
     """In the order of the reference page."""
-    return [*(query.name for query in _LEADING), *PUBLIC, *(query.name for query in _OTHERS)]
+    return [*(query.name for query in _BASIC), *PUBLIC, *(query.name for query in _AFTER_THE_TRANSFORMS)]
 
 
 def wins_over_a_result(name: str, own: Mapping[str, Transform]) -> bool:

@@ -11,6 +11,7 @@ from grewrite.graph.pairs import NO_IDS, Ids, as_ids
 from grewrite.queries import registry, sets
 from grewrite.queries.applying import Recipe, outcome_of, recipe
 from grewrite.queries.library import PUBLIC
+from grewrite.queries.query import Query
 from grewrite.script.models import EMPTY, UNKNOWN, Model
 from grewrite.syntax.tree import Invocation, Name, SetExpression
 
@@ -64,7 +65,7 @@ class Workspace:
         self.require_model(name)
         return self._graph_of(name.text)
 
-    def query(self, name: str) -> registry.Query | None:
+    def query(self, name: str) -> Query | None:
         return registry.find(name, self.transforms)
 
     def transform(self, name: Name) -> Transform:

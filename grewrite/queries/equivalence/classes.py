@@ -1,13 +1,13 @@
 """The classes of models that a graph belongs to, and what keeps it out of the others."""
 
 from collections.abc import Callable, Iterator
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from grewrite.graph.kinds import KINDS, misfit_letter
-from grewrite.graph.marks import ARROW, MIRROR, SPELLING
-from grewrite.graph.mixed import MixedGraph, edge_text
+from grewrite.graph.marks import ARROW, MIRROR
+from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import topological_order
 from grewrite.graph.pairs import sorted_distinct
 from grewrite.graph.results import Report
@@ -32,9 +32,11 @@ class Classification(Report):
             raise reading.refusal(graph, "classify")
         plain = MixedGraph(graph.node_table, graph.edge_table)
         self.offences: dict[str, str] = {}
-        self._tried = {name: test for name, test in _CLASSES.items() if name != "pag" or graph.kind == "pag"}
-        for name, (needs, offence) in self._tried.items():
-            if found := (f"it is not {_CALLED[needs]}" if needs in self.offences else offence(plain)):
+        self._tried = {name: row for name, row in _CLASSES.items() if name != "pag" or graph.kind == "pag"}
+        for name, row in self._tried.items():
+            if row.within in self.offences:
+                self.offences[name] = f"it is not {_CALLED[row.within]}"
+            elif found := row.offence(plain):
                 self.offences[name] = found
         self.classes = [name for name in self._tried if name not in self.offences]
 
@@ -51,10 +53,10 @@ class Classification(Report):
 
 def _edge_beyond(graph: MixedGraph, kind: str) -> str | None:
     """An edge that the kind does not allow; or else a cycle."""
-    for letter, firsts, seconds in graph.edge_table.chunks() if misfit_letter(kind, graph.edge_table) else ():
-        if letter not in KINDS[kind].letters:
-            return f"it has {edge_text((graph.nodes[firsts[0]], SPELLING[letter], graph.nodes[seconds[0]]))}"
-    return cycle(graph)
+    if not misfit_letter(kind, graph.edge_table):
+        return cycle(graph)
+    letter, firsts, seconds = next(chunk for chunk in graph.edge_table.chunks() if chunk[0] not in KINDS[kind].letters)
+    return f"it has {walk_text(graph, [firsts[0], seconds[0]], [letter])}"
 
 
 def _not_ancestral(graph: MixedGraph) -> str | None:
@@ -78,17 +80,21 @@ def _unrelated_siblings(graph: MixedGraph) -> str | None:
     return f"in {v}, neither end is an ancestor of the other"
 
 
+class _Class(NamedTuple):
+    offence: Callable[[MixedGraph], str | None]
+    within: str = ""  # the class that it presupposes
+
+
 _CALLED = {"dag": "a DAG", "ancestral": "ancestral"}
-# Each class: the class that it presupposes, and the search for an offence.
-_CLASSES: dict[str, tuple[str, Callable[[MixedGraph], str | None]]] = {
-    "dag": ("", lambda g: _edge_beyond(g, "dag")),
-    "admg": ("", lambda g: _edge_beyond(g, "admg")),
-    "ancestral": ("", _not_ancestral),
-    "maximal": ("ancestral", inseparable_pair),
-    "essential": ("", lambda g: _edge_beyond(g, "essential") or not_essential(g)),
-    "pag": ("", not_a_pag),  # for a graph that is read as one
-    "decomposable": ("dag", lambda g: offending_v(g, "_not_decomposable")),
-    "lattice": ("dag", lambda g: offending_v(g, "_not_lattice")),
-    "ancestor-is-cov": ("dag", _unrelated_siblings),
-    "disjoint-cliques": ("dag", lambda g: offending_v(g, "_not_cliques")),
+_CLASSES = {
+    "dag": _Class(lambda g: _edge_beyond(g, "dag")),
+    "admg": _Class(lambda g: _edge_beyond(g, "admg")),
+    "ancestral": _Class(_not_ancestral),
+    "maximal": _Class(inseparable_pair, within="ancestral"),
+    "essential": _Class(lambda g: _edge_beyond(g, "essential") or not_essential(g)),
+    "pag": _Class(not_a_pag),  # for a graph that is read as one
+    "decomposable": _Class(lambda g: offending_v(g, "_not_decomposable"), within="dag"),
+    "lattice": _Class(lambda g: offending_v(g, "_not_lattice"), within="dag"),
+    "ancestor-is-cov": _Class(_unrelated_siblings, within="dag"),
+    "disjoint-cliques": _Class(lambda g: offending_v(g, "_not_cliques"), within="dag"),
 }

@@ -20,6 +20,8 @@ from grewrite.queries.library import builtin
 from grewrite.queries.separation import verdicts
 from grewrite.queries.separation.separators import pair_separators
 
+_CANDIDATES_AT_ONCE = 256  # a witness usually comes early, and each candidate costs a search
+
 
 class Difference(NamedTuple):
     """Why two graphs are not equivalent. `holder` is 0 or 1: the graph that has the statement or the nodes."""
@@ -64,15 +66,21 @@ def difference(first: MixedGraph, second: MixedGraph) -> Difference | None:
     graphs = [MixedGraph(one.node_table, table) for table in edges]
     for node, candidates in _suspects(edges):
         for holder in (0, 1):
-            separable, given = pair_separators(
-                edges[holder], np.full_like(candidates, node), candidates, NO_IDS, NO_IDS
-            )
-            partners, given = candidates[separable], given.chosen(separable).sorted()
-            questions = [SetBatch.same(as_ids([node]), len(partners)), SetBatch.each(partners), given]
-            for n in (~verdicts.separated_many(graphs[1 - holder], questions)).nonzero()[0].tolist():
-                named = one.node_table.named
-                return Difference(holder, Independence(named(as_ids([node])), named(partners[[n]]), named(given.at(n))))
+            if statement := _implied_only_by(graphs[holder], graphs[1 - holder], node, candidates):
+                return Difference(holder, statement)
     return None
+
+
+def _implied_only_by(graph: MixedGraph, other: MixedGraph, node: int, candidates: Ids) -> Independence | None:
+    """An independence of the node and one of the candidates."""
+    separable, given = pair_separators(graph.edge_table, np.full_like(candidates, node), candidates, NO_IDS, NO_IDS)
+    partners, given = candidates[separable], given.chosen(separable).sorted()
+    questions = [SetBatch.same(as_ids([node]), len(partners)), SetBatch.each(partners), given]
+    is_shared = verdicts.separated_many(other, questions)
+    if is_shared.all():
+        return None
+    at = int(is_shared.argmin())
+    return Independence((graph.nodes[node],), (graph.nodes[partners[at]],), graph.node_table.named(given.at(at)))
 
 
 def _keys(edges: Edges, transform: str) -> np.ndarray:
@@ -81,24 +89,32 @@ def _keys(edges: Edges, transform: str) -> np.ndarray:
     return np.concatenate([NO_PAIRS.keys(), *(found.of(letter).keys() for letter in found.letters)])
 
 
-def _one_difference(edges: list[Edges], transform: str) -> list[tuple[int, int]]:
+def _first_pair(keys: np.ndarray) -> tuple[int, int] | None:
+    return divmod(int(keys[0]), 1 << 32) if len(keys) else None
+
+
+def _joined_in_just_one(edges: list[Edges], transform: str) -> tuple[int, int] | None:
     first, second = (_keys(table, transform) for table in edges)
-    return [divmod(key, 1 << 32) for key in np.setxor1d(first, second)[:1].tolist()]
+    return _first_pair(np.setxor1d(first, second))
 
 
 def _suspects(edges: list[Edges]) -> Iterator[tuple[int, Ids]]:
     """Where the criterion of rules/equivalence.rules fails: a node, and others among which is its witness."""
-    for node, other in _one_difference(edges, "_skeleton"):
+    if pair := _joined_in_just_one(edges, "_skeleton"):
+        node, other = pair
         yield node, as_ids([other])
-    for node, middle in _one_difference(edges, "_unshielded_heads"):
+    if pair := _joined_in_just_one(edges, "_unshielded_heads"):
+        node, middle = pair
         yield from _in_batches(node, edges[0].adjacency.around(middle))
     for mine, theirs in (edges, edges[::-1]):
-        if mine.has(DASHED):
-            clashes = np.intersect1d(_keys(mine, "_discriminated"), theirs.of(ARROW).keys())
-            for key in clashes[:1].tolist():
-                yield from _in_batches(key % (1 << 32), np.arange(mine.size, dtype=np.int32))
+        if not mine.has(DASHED):
+            continue
+        if pair := _first_pair(np.intersect1d(_keys(mine, "_discriminated"), theirs.of(ARROW).keys())):
+            _, head = pair
+            yield from _in_batches(head, np.arange(mine.size, dtype=np.int32))
 
 
 def _in_batches(node: int, candidates: Ids) -> Iterator[tuple[int, Ids]]:
     others = candidates[candidates != node]
-    return ((node, others[start : start + 256]) for start in range(0, len(others), 256))
+    for start in range(0, len(others), _CANDIDATES_AT_ONCE):
+        yield node, others[start : start + _CANDIDATES_AT_ONCE]

@@ -17,7 +17,7 @@ from grewrite.graph.mixed import FrozenDict, Origin
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import Ids, PairList, ids_of, joined
 
-_LEFT = -1  # in place of a turn
+_LEFT = -1  # in place of a turn, for a node that has not been taken away
 
 
 class NoExtension(GrewriteError):
@@ -77,7 +77,8 @@ def _peel_sinks(skeleton: Neighbours, is_parent: Buffer, peeling: _Peeling) -> i
         queued[node] = False
         if children[node] or not _is_removable(skeleton, is_parent, peeling, node):
             continue
-        turn[node], queued[node] = taken, True  # queued for good
+        turn[node] = taken
+        queued[node] = True  # for good, so that it never comes up again
         taken += 1
         for at in range(offsets[node], offsets[node + 1]):
             other = neighbours[at]
@@ -91,7 +92,8 @@ def _peel_sinks(skeleton: Neighbours, is_parent: Buffer, peeling: _Peeling) -> i
 
 
 def _turns(graph: AnyGraph, skeleton: Edges) -> Ids:
-    size, index, (tails, heads) = skeleton.size, skeleton.adjacency, graph.edge_table.of(ARROW).coordinates()
+    size, index = skeleton.size, skeleton.adjacency
+    tails, heads = graph.edge_table.of(ARROW).coordinates()
     degree = np.diff(index.offsets)
     entries = PairList(np.arange(size, dtype=np.int32).repeat(degree), index.neighbours).keys()
     is_parent = np.zeros(len(entries), np.int32)
@@ -114,7 +116,8 @@ def extended_edges(graph: AnyGraph) -> Edges:
     if not edges.has(LINE):
         return edges
     adjacent = distinct_pairs(LINE, *joined([edges.of(letter).coordinates() for letter in (ARROW, LINE)]))
-    turn, (a, b) = _turns(graph, Edges(edges.size, {LINE: adjacent})), adjacent.coordinates()
+    turn = _turns(graph, Edges(edges.size, {LINE: adjacent}))
+    a, b = adjacent.coordinates()
     a_is_tail = turn[a] > turn[b]
     return Edges(edges.size, {ARROW: PairList(np.where(a_is_tail, a, b), np.where(a_is_tail, b, a))})
 

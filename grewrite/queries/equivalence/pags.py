@@ -9,7 +9,7 @@ from grewrite.graph.builder import AnyGraph
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.marks import ARROW, CIRCLES, LINE
 from grewrite.graph.mixed import MixedGraph, Origin, edge_text
-from grewrite.graph.pairs import PairList, joined
+from grewrite.graph.pairs import NO_PAIRS, PairList, joined
 from grewrite.queries.equivalence.extension import NoExtension, extended_edges
 from grewrite.queries.library import builtin
 from grewrite.queries.offences import offence, offending_v
@@ -26,8 +26,8 @@ def _require_single_edges(graph: MixedGraph) -> None:
     edges = graph.edge_table
     first, second = joined([edges.of(letter).coordinates() for letter in edges.letters])
     pairs, counts = np.unique(PairList(np.minimum(first, second), np.maximum(first, second)).keys(), return_counts=True)
-    for pair in pairs[counts > 1][:1].tolist():
-        a, b = (spelled(graph.nodes[node]) for node in divmod(pair, 1 << 32))
+    if len(repeated := pairs[counts > 1]):
+        a, b = (spelled(graph.nodes[node]) for node in divmod(int(repeated[0]), 1 << 32))
         raise NotAPag(f"several edges join {a} and {b}")
 
 
@@ -39,9 +39,7 @@ def _without_circles(graph: MixedGraph) -> Edges:
     except NoExtension as failure:
         raise NotAPag(f"its `o-o` edges form a cycle without a chord, near {listed(failure.nodes)}") from None
     arrows = distinct_pairs(ARROW, *joined([edges.of(ARROW).coordinates(), directed.coordinates()]))
-    return Edges(
-        edges.size, {letter: edges.of(letter) for letter in edges.letters if letter != CIRCLES} | {ARROW: arrows}
-    )
+    return edges.replaced({CIRCLES: NO_PAIRS, ARROW: arrows})
 
 
 def _require_pag_of(member: MixedGraph, graph: MixedGraph) -> None:
