@@ -1,7 +1,7 @@
 """What a column holds: numbers, or the levels of a category."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -14,7 +14,9 @@ from grewrite.graph.nodes import Label, factorised
 _MISSING = {"", "na", "nan", "n/a", "#n/a", "<na>", "null", "nat", ".", "#div/0!", "#value!", "#num!", "#ref!"}
 _MISSING_AMONG_NUMBERS = {*_MISSING, "none"}  # among words it is a level, as in none, some, much
 _TRUTHS = {"false": 0.0, "true": 1.0}
-MOST_CODES, ROWS_PER_CODE = 10, 5  # whole numbers that are so few, and so often repeated, may be codes
+# Whole numbers that are so few, and so often repeated, may be codes.
+MOST_CODES = 10
+ROWS_PER_CODE = 5
 
 
 class Column(NamedTuple):
@@ -28,11 +30,11 @@ class Column(NamedTuple):
             return False
         return are_few(len(np.unique(present)), len(present))
 
-    def as_category(self, names: Any = None) -> "Column":
+    def as_category(self, names: Mapping[Any, object] | None = None) -> "Column":
         if self.levels is not None:
             return self
-        distinct, gaps = np.unique(self.values), np.isnan(self.values)
-        distinct = distinct[~np.isnan(distinct)]
+        gaps = np.isnan(self.values)
+        distinct = np.unique(self.values[~gaps])
         levels = [str((names or {}).get(value, f"{value:.15g}")) for value in distinct.tolist()]
         return Column(np.where(gaps, np.nan, distinct.searchsorted(self.values)), levels)
 
@@ -47,9 +49,7 @@ def read_column(table: Table, label: Label, position: int, stated: str | None) -
     dtype = getattr(cells, "dtype", None)
     if getattr(dtype, "kind", "f") in "mM":
         raise GrewriteError(f"the column {code(label)} holds times", help="turn it into a number, such as of days")
-    is_category = (
-        str(dtype).lower().startswith(("categor", "enum", "bool")) if getattr(dtype, "kind", "") != "f" else False
-    )
+    is_category = str(dtype).lower().startswith(("categor", "enum", "bool"))
     if hasattr(cells, "cat") and hasattr(cells.cat, "codes") and stated != "continuous":
         codes = np.asarray(cells.cat.codes, float)
         levels = dict(enumerate(cells.cat.categories))
@@ -86,6 +86,7 @@ def _from_text(table: Table, label: Label, cells: Any, stated: str | None) -> Co
         are_truths = _TRUTHS.keys() >= set(words) - _MISSING_AMONG_NUMBERS and stated != "continuous"
         return column.as_category({0: "false", 1: "true"}) if are_truths else column
 
+    # Backwards, so that the first spelling of each level stays.
     spelling = {word: text for word, text in zip(words[::-1], texts[::-1], strict=True) if word not in _MISSING}
     if stated == "continuous" or (not stated and _looks_like_measurements(list(spelling), len(cells))):
         row = int((which == numbers.index(None)).argmax())
@@ -94,14 +95,16 @@ def _from_text(table: Table, label: Label, cells: Any, stated: str | None) -> Co
             table.place(row),
             "write numbers without separators or units, and NA for a gap; or mark the node `categorical`",
         )
-    number_of = {word: number for number, word in enumerate(sorted(spelling))}
-    return Column(np.array([number_of.get(word, np.nan) for word in words])[which], [spelling[w] for w in number_of])
+    levels = sorted(spelling)
+    number_of = {word: number for number, word in enumerate(levels)}
+    values = np.array([number_of.get(word, np.nan) for word in words])[which]
+    return Column(values, [spelling[word] for word in levels])
 
 
 def _looks_like_measurements(levels: Sequence[str], rows: int) -> bool:
     """As do numbers with units, dates, or numbers with a stray word among them. "1", "2", "3+" are levels."""
     with_digits = sum(bool(re.match(r"\W*\d", level)) for level in levels)
-    return 2 * with_digits > len(levels) > 2 and not are_few(len(levels), rows)
+    return len(levels) > 2 and with_digits > len(levels) / 2 and not are_few(len(levels), rows)
 
 
 def require_one_decimal_mark(table: Table, found: dict[Label, int]) -> None:
@@ -111,9 +114,12 @@ def require_one_decimal_mark(table: Table, found: dict[Label, int]) -> None:
     texts = {label: table.column(position) for label, position in found.items()}
     text = "\n".join(map("\n".join, texts.values()))
     marks = [mark for mark in ",." if re.search(rf"(?m)^\W*\d+[{mark}]\d", text)]
-    for mark in marks if "," in marks or table.separator == ";" else ():
-        is_decimal = re.search(rf"[{mark}](?!\d{{3}}\b)\d|(?:\b0|\d{{4}})[{mark}]\d", text)
-        if not is_decimal or (mark == "." and "," in marks):
+    if "," not in marks and table.separator != ";":  # nothing suggests that a point is for thousands
+        return
+    for mark in marks:
+        is_decimal = re.search(rf"[{mark}](?!\d{{3}}\b)\d|(?:\b0|\d{{4}})[{mark}]\d", text)  # 1.5, 0.055 or 1000.055
+        is_point_among_commas = mark == "." and "," in marks
+        if not is_decimal or is_point_among_commas:
             cells = ((label, row, cell) for label, column in texts.items() for row, cell in enumerate(column))
             label, row, cell = next(each for each in cells if re.search(rf"\d[{mark}]\d", each[2]))
             raise GrewriteError(

@@ -17,7 +17,7 @@ TYPES = {
     ".dta": ("a Stata file", "pyreadstat"),
     ".parquet": ("a Parquet file", "pyarrow"),
 }
-_BYTES_PER_CELL = 16
+_BYTES_PER_CELL = 16  # a float in Arrow's table, and again in the frame
 
 
 def type_of(path: str) -> str | None:
@@ -51,7 +51,8 @@ def sheets(path: str) -> dict[str, Source]:
         found = {}
         for sheet in load_workbook(stream, read_only=True, data_only=True).worksheets:
             sheet.reset_dimensions()  # some programs state them wrongly
-            csv.writer(text := io.StringIO(), lineterminator="\n").writerows(sheet.iter_rows(values_only=True))
+            text = io.StringIO()
+            csv.writer(text, lineterminator="\n").writerows(sheet.iter_rows(values_only=True))
             if sheet.sheet_state == "visible" and text.getvalue().strip(',"\n'):
                 found[sheet.title] = source_of(path, text.getvalue())
     if not found:
@@ -79,7 +80,8 @@ def as_csv(path: str) -> Source:
     if type_of(path) != ".xlsx":
         table, labels = frame(path)
         table = table.replace(labels).convert_dtypes()
-        return source_of(path, table.to_csv(index=table.index.dtype.kind not in "iu"))
+        has_row_names = table.index.dtype.kind not in "iu"
+        return source_of(path, table.to_csv(index=has_row_names))
     found = sheets(path)
     if len(found) > 1:
         raise several_sheets(path, list(found))

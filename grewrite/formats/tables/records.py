@@ -28,30 +28,49 @@ def _for_reading(number: float) -> str:
     return f"{number:.4g}" if isinstance(number, float) else str(number)
 
 
+def _for_latex(number: float) -> str:
+    return "$" + re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", _for_reading(number)) + "$"
+
+
 def _markdown_text(text: str) -> str:
     return re.sub(r"[\\`*_|\[\]<>&~$!#@:]", r"\\\g<0>", printable(text))
 
 
-def written(keys: Sequence[str], records: Records, format: str) -> Iterator[str]:
-    def rows(as_text: Callable[[str], str], as_number: Callable[[Any], str]) -> Iterator[list[str]]:
-        return ([_cell(key, record[key], as_text, as_number) for key in keys] for record in records)
+def _rows(
+    keys: Sequence[str], records: Records, as_text: Callable[[str], str], as_number: Callable[[Any], str]
+) -> Iterator[list[str]]:
+    return ([_cell(key, record[key], as_text, as_number) for key in keys] for record in records)
 
-    if format in ("csv", "tsv"):
-        filled = (['""'] if row == [""] else row for row in rows(cell_for, repr))  # or the row would be an empty line
-        yield from table_lines(keys, filled, "," if format == "csv" else "\t")
-        return
-    is_number = [any(type(record[key]) in (int, float) for record in records) for key in keys]
-    if format == "markdown":
-        yield f"| {' | '.join(keys)} |\n|{'|'.join('---:' if right else '---' for right in is_number)}|\n"
-        yield from (f"| {' | '.join(row)} |\n" for row in rows(_markdown_text, _for_reading))
-        return
-    yield f"\\begin{{tabular}}{{{''.join('r' if right else 'l' for right in is_number)}}}\n\\hline\n"
+
+def _alignments(keys: Sequence[str], records: Records, left: str, right: str) -> list[str]:
+    """Numbers stand to the right."""
+    return [right if any(type(record[key]) in (int, float) for record in records) else left for key in keys]
+
+
+def _delimited(keys: Sequence[str], records: Records, separator: str) -> Iterator[str]:
+    rows = _rows(keys, records, cell_for, repr)
+    filled = (['""'] if row == [""] else row for row in rows)  # or the row would be an empty line
+    return table_lines(keys, filled, separator)
+
+
+def _markdown(keys: Sequence[str], records: Records) -> Iterator[str]:
+    yield f"| {' | '.join(keys)} |\n"
+    yield f"|{'|'.join(_alignments(keys, records, '---', '---:'))}|\n"
+    for row in _rows(keys, records, _markdown_text, _for_reading):
+        yield f"| {' | '.join(row)} |\n"
+
+
+def _latex(keys: Sequence[str], records: Records) -> Iterator[str]:
+    yield "\\begin{tabular}{" + "".join(_alignments(keys, records, "l", "r")) + "}\n\\hline\n"
     yield " & ".join(map(latex_text, keys)) + " \\\\\n\\hline\n"
-    yield from (
-        "{}" + " & ".join(row) + " \\\\\n" for row in rows(latex_text, lambda number: f"${_for_latex(number)}$")
-    )
+    for row in _rows(keys, records, latex_text, _for_latex):
+        yield "{}" + " & ".join(row) + " \\\\\n"  # without the braces, the `\\` above would take a `[` or `*`
     yield "\\hline\n\\end{tabular}\n"
 
 
-def _for_latex(number: float) -> str:
-    return re.sub(r"e\+?(-?)0*(\d+)", r" \\cdot 10^{\1\2}", _for_reading(number))
+def written(keys: Sequence[str], records: Records, format: str) -> Iterator[str]:
+    if format == "markdown":
+        return _markdown(keys, records)
+    if format == "latex":
+        return _latex(keys, records)
+    return _delimited(keys, records, "," if format == "csv" else "\t")
