@@ -25,7 +25,8 @@ def read_older(source: Source) -> GraphBuilder:
             elif has_edges_begun:
                 _children(builder, line)
             elif node := re.fullmatch(_NODE, line):
-                builder.node(name := unquote(node["name"]))
+                name = unquote(node["name"])
+                builder.node(name)
                 for role in filter(None, map(_ROLES.get, node["status"])):
                     builder.role(name, role)
                 if node["x"]:
@@ -37,7 +38,9 @@ def read_older(source: Source) -> GraphBuilder:
 
 def _children(builder: GraphBuilder, line: str) -> None:
     """A word with `@` bends an edge."""
-    parent, *children = names = [unquote(word) for word in line.split() if not word.startswith("@")] or [line]
-    for name in (name for name in names if name not in builder.index):
-        raise GrewriteError(f"{code(name)} is not among the nodes above")
+    names = [unquote(word) for word in line.split() if not word.startswith("@")] or [line]
+    for name in names:
+        if name not in builder.index:
+            raise GrewriteError(f"{code(name)} is not among the nodes above")
+    parent, *children = names
     builder.edge_list([(parent, "->", child) for child in children])

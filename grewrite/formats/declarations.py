@@ -36,16 +36,23 @@ def declare(builder: GraphBuilder, declaration: Declaration) -> None:
 
 
 def _constrain(builder: GraphBuilder, declaration: Declaration) -> None:
-    for factor in declaration.factors:
-        nonzero = {*declaration.edges, *(edge for edge, value in declaration.coefficients if value)}
-        for indicator in (name for name in declaration.nodes if (factor, "->", name) in nonzero):
-            builder.constraints.markers.setdefault(factor, (factor, "->", indicator))
+    if declaration.factors:
+        _choose_markers(builder, declaration)
     for edge, value in declaration.fixed:
         builder.fix(*edge, value)
     if declaration.equal:
         builder.constraints.tie(builder.stored(*edge) for edge in declaration.equal)
     if declaration.constraint:
         builder.constraints.others[declaration.constraint] = None
+
+
+def _choose_markers(builder: GraphBuilder, declaration: Declaration) -> None:
+    """A factor takes its scale from its first indicator."""
+    nonzero = {*declaration.edges, *(edge for edge, value in declaration.coefficients if value)}
+    for factor in declaration.factors:
+        loadings = ((factor, "->", name) for name in declaration.nodes)
+        if first := next((edge for edge in loadings if edge in nonzero), None):
+            builder.constraints.markers.setdefault(factor, first)
 
 
 def stated_edges(declaration: Declaration) -> list[NamedEdge]:
@@ -68,7 +75,11 @@ def place_of_cycle(error: CycleError, declarations: Sequence[Declaration]) -> Sp
 def _line_with(span: Span, a: str, b: str) -> Span:
     start = span.start
     for line in span.text.split("\n"):
-        if a in line and b in line and all(re.search(rf"(?<![\w.]){re.escape(n)}(?![\w.])", line) for n in (a, b)):
+        if _has_name(line, a) and _has_name(line, b):
             return span.source.span(start, start + len(line))
         start += len(line) + 1
     return span
+
+
+def _has_name(line: str, name: str) -> bool:
+    return name in line and re.search(rf"(?<![\w.]){re.escape(name)}(?![\w.])", line) is not None

@@ -18,6 +18,7 @@ from grewrite.syntax.dot import Attributes, Chain, Defaults, Graph, Plain, Subgr
 
 _MARKS = {"none": TAIL, "odot": CIRCLE}  # any other shape is an arrowhead
 _DIRECTIONS = ("forward", "back", "both", "none")
+_DECIMALS = 12  # of a position: rounding undoes the error of scaling it to points and back
 _NO = ("", "no", "false", "0")
 
 
@@ -29,11 +30,13 @@ class _Edge(NamedTuple):
 
 
 def read(source: Source) -> list[Loaded]:
-    header = re.search(r"(?im)^[ \t]*+(?:strict\s++)?(?:di)?graph\b[^{\n]*+\s*+\{", source.text)
-    start = (
-        header.start() if header and not re.search(r"/\*|->|\{", source.text[: header.start()]) else 0
-    )  # below a title
-    return [_Reader(graph).loaded() for graph in parse_dot(source, start)]
+    return [_Reader(graph).loaded() for graph in parse_dot(source, _end_of_title(source.text))]
+
+
+def _end_of_title(text: str) -> int:
+    """What stands above the first header is a title, unless it looks like DOT."""
+    header = re.search(r"(?im)^[ \t]*+(?:strict\s++)?(?:di)?graph\b[^{\n]*+\s*+\{", text)
+    return header.start() if header and not re.search(r"/\*|->|\{", text[: header.start()]) else 0
 
 
 def _numbers(text: str, what: str) -> list[float]:
@@ -54,25 +57,30 @@ class _Reader:
     """A later statement can change a node, or in a strict graph an edge, so all are gathered first."""
 
     def __init__(self, graph: Graph) -> None:
-        self._graph, self._builder = graph, GraphBuilder()
+        self._graph = graph
+        self._builder = GraphBuilder()
         self._nodes: dict[str, Attributes] = {}
         self._places: dict[str, Span] = {}
         self._edges: dict[object, _Edge] = {}
         self._subgraphs: dict[str, _Scope] = {}
 
     def loaded(self) -> Loaded:
-        top, builder = _Scope({"node": {}, "edge": {}, "graph": {}}, {}), self._builder
+        builder = self._builder
+        top = _Scope({"node": {}, "edge": {}, "graph": {}}, {})
         self._statements(self._graph.body.statements, top)
-        name_of, place = proper_names(self._nodes), self._graph.span
+        name_of = proper_names(self._nodes)
+        place = self._graph.span  # of what is being added
         try:
             builder.nodes(list(name_of.values()))
             for identifier, attributes in self._nodes.items():
                 if attributes:
                     place = self._places[identifier]
                     self._describe(name_of[identifier], attributes)
-            for tail, head, attributes, place in self._edges.values():  # noqa: B007
-                self._join(name_of[tail], name_of[head], attributes)
-            place, settings = self._graph.span, top.defaults["graph"]
+            for edge in self._edges.values():
+                place = edge.span
+                self._join(name_of[edge.tail], name_of[edge.head], edge.attributes)
+            place = self._graph.span
+            settings = top.defaults["graph"]
             builder.state_kind(settings.get("kind") or "dag")
             saved.add_packed_details(builder, settings.get(saved.DETAILS))
         except GrewriteError as error:
@@ -84,22 +92,26 @@ class _Reader:
             if isinstance(statement, Defaults):
                 scope.defaults[statement.part] = scope.defaults[statement.part] | statement.attributes
             elif isinstance(statement, Plain):
-                self._require_operator("->" if statement.edges else None, statement.span)
+                if statement.edges:
+                    self._require_operator("->", statement.span)
                 self._end(list(statement.nodes), scope, statement.span)
                 for tail, _, head in statement.edges:
                     self._edge(tail, head, {}, scope, statement.span)
             else:
                 self._chain(statement, scope)
 
-    def _require_operator(self, operator: str | None, span: Span) -> None:
-        if operator and (operator == "->") != self._graph.is_directed:
+    def _require_operator(self, operator: str, span: Span) -> None:
+        if (operator == "->") != self._graph.is_directed:
             advice = "in a `digraph`, a line is `a -> b [dir=none]`; in a `graph`, an arrow is `a -- b [dir=forward]`"
             raise GrewriteError(f"this sort of graph has no `{operator}`", span, advice)
 
     def _chain(self, chain: Chain, scope: _Scope) -> None:
         ends = [self._end(end, scope, chain.span) for end in chain.ends]
-        for name in chain.ends[0] if len(ends) == 1 and isinstance(chain.ends[0], list) else ():
-            self._nodes[name], self._places[name] = self._nodes[name] | chain.attributes, chain.span
+        is_about_nodes = not chain.operators and not isinstance(chain.ends[0], Subgraph)
+        if is_about_nodes:
+            for name in ends[0]:
+                self._nodes[name] = self._nodes[name] | chain.attributes  # not in place: the defaults are shared
+                self._places[name] = chain.span
         for tails, operator, heads in zip(ends, chain.operators, ends[1:], strict=False):
             self._require_operator(operator, chain.span)
             limits.check_edges(len(self._edges) + len(tails) * len(heads), chain.span)
@@ -114,17 +126,18 @@ class _Reader:
             end = list(inner.nodes)
         for name in end:
             if name not in self._nodes:
-                self._nodes[name], self._places[name] = scope.defaults["node"], span
+                self._nodes[name] = scope.defaults["node"]
+                self._places[name] = span
         scope.nodes.update(dict.fromkeys(end))
         return end
 
     def _edge(self, tail: str, head: str, attributes: Attributes, scope: _Scope, span: Span) -> None:
         pair = (tail, head) if self._graph.is_directed else frozenset((tail, head))
         key = pair if self._graph.is_strict else len(self._edges)
-        earlier = self._edges.get(key) or _Edge(tail, head, scope.defaults["edge"], span)
-        self._edges[key] = (
-            earlier._replace(attributes=earlier.attributes | attributes, span=span) if attributes else earlier
-        )
+        edge = self._edges.get(key) or _Edge(tail, head, scope.defaults["edge"], span)
+        if attributes:
+            edge = edge._replace(attributes=edge.attributes | attributes, span=span)
+        self._edges[key] = edge
 
     def _describe(self, name: str, attributes: Attributes) -> None:
         """An attribute that is empty is not set."""
@@ -135,7 +148,7 @@ class _Reader:
             self._builder.role(name, "latent")
         if attributes.get("pos"):
             x, y, *_ = [*_numbers(attributes["pos"], "position"), 0]
-            self._builder.position(name, round(x / POINTS, 12), round(-y / POINTS, 12) + 0.0)
+            self._builder.position(name, round(x / POINTS, _DECIMALS), 0.0 - round(y / POINTS, _DECIMALS))
         if attributes.get("variance"):
             self._builder.variance(name, _numbers(attributes["variance"], "variance")[0])
 
@@ -145,9 +158,7 @@ class _Reader:
         direction = attributes.get("dir") or ("forward" if self._graph.is_directed else "none")
         if direction not in _DIRECTIONS:
             raise GrewriteError(f"`dir` is `forward`, `back`, `both` or `none`, not {code(direction)}")
-        near, far = (
-            _MARKS.get(attributes.get(end, ""), HEAD) if direction in (side, "both") else TAIL
-            for end, side in (("arrowtail", "back"), ("arrowhead", "forward"))
-        )
+        near = _MARKS.get(attributes.get("arrowtail", ""), HEAD) if direction in ("back", "both") else TAIL
+        far = _MARKS.get(attributes.get("arrowhead", ""), HEAD) if direction in ("forward", "both") else TAIL
         coefficient = _numbers(attributes["beta"], "coefficient")[0] if attributes.get("beta") else None
         self._builder.edge(tail, SPELLING[ENDS.index((near, far))], head, coefficient)

@@ -19,10 +19,6 @@ _NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 
 def _loaded(graph: Any, names: dict[Any, str]) -> Loaded:
-    for label, attributes in graph.nodes(data=True):
-        graph.nodes[label].update(graph.graph.get("node_default", {}) | attributes)
-    for *_, attributes in graph.edges(data=True):
-        attributes.update(graph.graph.get("edge_default", {}) | attributes)
     graph.graph.pop("given", None)
     builder = networkx_graphs.builder_of(networkx.relabel_nodes(graph, names))
     saved.add_packed_details(builder, graph.graph.get(saved.DETAILS))
@@ -43,10 +39,10 @@ def read_gml(source: Source) -> list[Loaded]:
 def read_graphml(source: Source) -> list[Loaded]:
     if declaration := re.search(r"<!(?:ENTITY|DOCTYPE[^>]*\[)", source.text):
         raise GrewriteError("GraphML may not define entities", source.span(*declaration.span()))
-    if len(nested := [match.span() for match in re.finditer(r"<(?:\w+:)?graph[\s>]", source.text)]) > 1:
-        raise GrewriteError(
-            "this GraphML has several graphs, or groups", source.span(*nested[1]), "save one, ungrouped"
-        )
+    openings = list(re.finditer(r"<(?:\w+:)?graph[\s>]", source.text))
+    if len(openings) > 1:
+        second = source.span(*openings[1].span())
+        raise GrewriteError("this GraphML has several graphs, or groups", second, "save one, ungrouped")
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):  # of ports, and keys without a type
             graph = networkx.parse_graphml(source.text, force_multigraph=True)
@@ -54,12 +50,18 @@ def read_graphml(source: Source) -> list[Loaded]:
         raise GrewriteError(f"this is not XML: {error}", source.line_span(error.position[0])) from None
     except _MISTAKES as error:
         raise GrewriteError(f"cannot read {code(source.name)} as GraphML: {error}") from None
-    return [_loaded(graph, proper_names(graph.nodes))]
+    names = proper_names(graph.nodes)  # before the defaults, which are no node's own
+    for _, attributes in graph.nodes(data=True):
+        attributes.update(graph.graph["node_default"] | attributes)
+    for *_, attributes in graph.edges(data=True):
+        attributes.update(graph.graph["edge_default"] | attributes)
+    return [_loaded(graph, names)]
 
 
 def write_graphml(graph: MixedGraph) -> Iterator[str]:
-    for label in (label for label in graph.nodes if re.search(_NOT_IN_XML, str(label))):
-        raise GrewriteError(f"XML cannot hold the name {code(label)}", help="rename the node, or save as JSON")
+    for label in graph.nodes:
+        if re.search(_NOT_IN_XML, str(label)):
+            raise GrewriteError(f"XML cannot hold the name {code(label)}", help="rename the node, or save as JSON")
     converted = networkx_graphs.converted(graph)
     del converted.graph["given"]
     for label, attributes in converted.nodes(data=True):

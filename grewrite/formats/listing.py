@@ -24,17 +24,19 @@ def edge_lines(
 
     `numbered(a, letter, b, coefficient)` writes the edges that have a coefficient.
     """
-    coefficients = graph.details.coefficients if numbered else {}
-    table = np.array(names, object)
-    pieces: dict[int, tuple[np.ndarray, np.ndarray]] = {}
+    coefficients, labels = graph.details.coefficients, graph.nodes
+    name_of = np.array(names, object)
+    halves: dict[int, tuple[np.ndarray, np.ndarray]] = {}  # by letter: each node's text as a first end, and a second
     for letter, first, second in graph.edge_table.chunks():
-        if letter not in pieces:
+        if letter not in halves:
             before, between, after = pattern(letter).split("{}")
-            pieces[letter] = before + table + between, table + after
-        parts = np.stack((pieces[letter][0][first], pieces[letter][1][second]), axis=1)
-        for row, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)) if coefficients else ():
-            if numbered and (value := coefficients.get((graph.nodes[a], SPELLING[letter], graph.nodes[b]))):
-                parts[row] = numbered(names[a], letter, names[b], value), ""
+            halves[letter] = before + name_of + between, name_of + after
+        as_first, as_second = halves[letter]
+        parts = np.stack((as_first[first], as_second[second]), axis=1)
+        if numbered and coefficients:
+            for row, (a, b) in enumerate(zip(first.tolist(), second.tolist(), strict=True)):
+                if value := coefficients.get((labels[a], SPELLING[letter], labels[b])):
+                    parts[row] = numbered(names[a], letter, names[b], value), ""
         yield "".join(parts.reshape(-1).tolist())
 
 

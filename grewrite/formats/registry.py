@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from typing import Any, NamedTuple
-from unicodedata import normalize
+from unicodedata import is_normalized, normalize
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code, did_you_mean, listed
 from grewrite.graph.builder import GraphBuilder
@@ -21,15 +21,31 @@ class Loaded(NamedTuple):
 
 
 class Format(NamedTuple):
-    extensions: str
-    reader: str | None  # "module.function" in this folder: from a Source to a list of Loaded
+    extensions: str  # separated by spaces
+    reader: str | None  # a function's dotted name below this folder: from a Source to a list of Loaded
     writer: str | None  # from a graph to pieces of text or bytes
     reading: Mapping[str, Any] = {}  # further arguments of those
     writing: Mapping[str, Any] = {}
 
 
+_TABLE_READER = "tables.spreadsheet.read"
+_MATRIX_WRITER = "tables.adjacency.write"
+
+
+def _edge_list(extensions: str, separator: str) -> Format:
+    return Format(extensions, _TABLE_READER, "tables.edge_list_writer.write", writing={"separator": separator})
+
+
 def _matrix(coding: str) -> Format:
-    return Format("", "tables.spreadsheet.read", "tables.adjacency.write", {"reading": coding}, {"coding": coding})
+    return Format("", _TABLE_READER, _MATRIX_WRITER, {"reading": coding}, {"coding": coding})
+
+
+def _table_read_with(**reading: object) -> Format:
+    return Format("", _TABLE_READER, None, reading)
+
+
+def _picture(format: str) -> Format:
+    return Format(f".{format}", None, "pictures.drawing.write_picture", writing={"format": format})
 
 
 SCRIPTS = ("dag", "rules")  # these are run, not read
@@ -45,22 +61,22 @@ FORMATS = {
     "tetrad": Format(".tetrad", "tetrad.read", None),
     "bnlearn": Format(".bnlearn", "networks.read_bnlearn", None),
     "bif": Format(".bif", "networks.read_bif", None),
-    "csv": Format(".csv", "tables.spreadsheet.read", "tables.edge_list_writer.write", writing={"separator": ","}),
-    "tsv": Format(".tsv .tab", "tables.spreadsheet.read", "tables.edge_list_writer.write", writing={"separator": "\t"}),
+    "csv": _edge_list(".csv", ","),
+    "tsv": _edge_list(".tsv .tab", "\t"),
     "edges": Format("", "tables.spreadsheet.read_bare_edges", None),
-    "arcs": Format("", "tables.spreadsheet.read", None, {"arcs": True}),
+    "arcs": _table_read_with(arcs=True),
     "ggm": _matrix("ggm"),
     "marchetti": _matrix("marchetti"),
     "pcalg": _matrix("pcalg"),
-    "causallearn": Format("", "tables.spreadsheet.read", None, {"reading": "causallearn"}),
-    "transposed": Format("", "tables.spreadsheet.read", None, {"transposed": True}),
-    "weights": Format("", "tables.spreadsheet.read", None, {"reading": "weights"}),
-    "lingam": Format("", "tables.spreadsheet.read", None, {"reading": "weights", "transposed": True}),
+    "causallearn": _table_read_with(reading="causallearn"),
+    "transposed": _table_read_with(transposed=True),
+    "weights": _table_read_with(reading="weights"),
+    "lingam": _table_read_with(reading="weights", transposed=True),
     "mermaid": Format(".mmd .mermaid", None, "pictures.markup.write_mermaid"),
     "tikz": Format(".tex .tikz", None, "pictures.markup.write_tikz"),
-    "svg": Format(".svg", None, "pictures.drawing.write_picture", writing={"format": "svg"}),
-    "png": Format(".png", None, "pictures.drawing.write_picture", writing={"format": "png"}),
-    "pdf": Format(".pdf", None, "pictures.drawing.write_picture", writing={"format": "pdf"}),
+    "svg": _picture("svg"),
+    "png": _picture("png"),
+    "pdf": _picture("pdf"),
 }
 OF_RESULTS = {"text": ".txt", "markdown": ".md", "latex": ""}  # formats that are not a model's
 READABLE = [name for name, format in FORMATS.items() if format.reader or name in SCRIPTS]
@@ -86,23 +102,29 @@ def _function(path: str | None) -> Any:
 
 def read(source: Source, format: str) -> list[Loaded]:
     """Two Unicode forms of one name are one node, unless the file is our own."""
-    reader, options = _function(FORMATS[format].reader), FORMATS[format].reading
-    if format == "json" or source.text.isascii() or (text := normalize("NFC", source.text)) == source.text:
-        return reader(source, **options)
-    names = set(re.findall(r"[\w\u0300-\u036f]+", source.text))
-    has_twins = len({normalize("NFC", name) for name in names}) < len(names)
-    return reader(source._replace(text=text) if has_twins else source, **options)
+    if format != "json" and _has_a_name_in_two_forms(source.text):
+        source = source._replace(text=normalize("NFC", source.text))
+    return _function(FORMATS[format].reader)(source, **FORMATS[format].reading)
+
+
+def _has_a_name_in_two_forms(text: str) -> bool:
+    if is_normalized("NFC", text):
+        return False
+    names = set(re.findall(r"[\w\u0300-\u036f]+", text))  # with combining accents
+    return len({normalize("NFC", name) for name in names}) < len(names)
 
 
 def losses(value: object, format: str) -> list[GrewriteWarning]:
     """What a matrix has no room for."""
-    if not isinstance(value, MixedGraph) or FORMATS.get(format, FORMATS["dag"]).writer != "tables.adjacency.write":
+    is_matrix = format in FORMATS and FORMATS[format].writer == _MATRIX_WRITER
+    if not is_matrix or not isinstance(value, MixedGraph):
         return []
     from grewrite.formats.saved import details_of
 
     lost = details_of(value, but=("positions",))
     lost.pop("numbers", None)
-    if format == "pcalg" and value.kind in ("essential", "pdag", "mag", "pag") and "from" not in lost:
+    entries_tell_the_kind = format == "pcalg" and value.kind in ("essential", "pdag", "mag", "pag")
+    if entries_tell_the_kind and "from" not in lost:
         lost.pop("kind", None)
     message = f"a matrix has room for the edges alone, and loses {listed(lost, 20)}"
     found = [GrewriteWarning(message, help="an edge list, JSON and .dag keep everything")] if lost else []

@@ -7,9 +7,9 @@ from grewrite.formats.registry import Loaded
 from grewrite.graph.builder import GraphBuilder
 
 _MARKS = {"-->": "->", "<--": "<-", "---": "--"}  # the others are spelled as in scripts
-_AFTER_THE_HEAD = (
-    r"(?:\s+(?:dd|pd|nl|pl|\(-?\d[\d.]*\)))*(?:\s*\[.*)?\s*\Z"  # properties, and a bootstrap's frequencies
-)
+_EDGE = r"\s([<o-]-[>o-])\s"
+# An edge's properties, and a bootstrap's frequencies.
+_AFTER_THE_HEAD = r"(?:\s+(?:dd|pd|nl|pl|\(-?\d[\d.]*\)))*(?:\s*\[.*)?\s*\Z"
 
 
 def read(source: Source) -> list[Loaded]:
@@ -20,7 +20,8 @@ def read(source: Source) -> list[Loaded]:
 
 
 def _graph(source: Source, start: int, end: int) -> GraphBuilder:
-    builder, section = GraphBuilder(), ""
+    builder = GraphBuilder()
+    section = ""
     for line in re.compile(r"\S[^\n]*+").finditer(source.text, start, end):
         text = line[0].strip()
         try:
@@ -28,7 +29,7 @@ def _graph(source: Source, start: int, end: int) -> GraphBuilder:
                 section, text = heading[1].lower(), text[heading.end() :]
             elif text.endswith(":"):  # triples and attributes, which are not part of the graph
                 section = ""
-            elif not section and re.match(r"\d+\.\s.*\s[<o-]-[>o-]\s", text):
+            elif not section and re.match(rf"\d+\.\s.*{_EDGE}", text):
                 raise GrewriteError("this edge is not under `Graph Edges:`")
             if section == "nodes":
                 _nodes(builder, text)
@@ -40,22 +41,29 @@ def _graph(source: Source, start: int, end: int) -> GraphBuilder:
 
 
 def _nodes(builder: GraphBuilder, text: str) -> None:
-    for name in filter(None, map(str.strip, text.split(";" if ";" in text else "," if "," in text else None))):
-        if name[0] + name[-1] == "()":
+    separator = next((mark for mark in ";," if mark in text), None)  # or else spaces
+    for name in filter(None, map(str.strip, text.split(separator))):
+        if name.startswith("(") and name.endswith(")"):
             builder.role(name[1:-1], "latent")
         else:
             builder.node(name)
 
 
 def _edge(builder: GraphBuilder, text: str) -> None:
-    parts = re.split(r"\s([<o-]-[>o-])\s", re.sub(r"\A\d++\.\s++", "", text), maxsplit=1)
+    parts = re.split(_EDGE, re.sub(r"\A\d++\.\s++", "", text), maxsplit=1)
     if len(parts) < 3:
         raise GrewriteError("expected an edge such as `1. X --> Y`")
     tail, mark, rest = map(str.strip, parts)
-    head = rest if rest in builder.index else re.sub(_AFTER_THE_HEAD, "", rest)
-    while head not in builder.index and head != rest and (longer := re.match(rf"{re.escape(head)}\s+\S+", rest)):
-        head = longer[0]
+    head = _head(builder, rest)
     for name in (tail, head):
         if name not in builder.index:
             raise GrewriteError(f"{code(name)} is not under `Graph Nodes:`", help=did_you_mean(name, builder.index))
     builder.edge(tail, _MARKS.get(mark, mark), head)
+
+
+def _head(builder: GraphBuilder, text: str) -> str:
+    """The name that the text begins with. One such as `b pl` may itself end in what looks like a property."""
+    head = text if text in builder.index else re.sub(_AFTER_THE_HEAD, "", text)
+    while head not in builder.index and (longer := re.match(rf"{re.escape(head)}\s+\S+", text)):
+        head = longer[0]
+    return head

@@ -97,7 +97,7 @@ def terminal_text(answer: Answer) -> Iterator[str]:
 
 
 def json_line(answer: Answer) -> Iterator[str]:
-    from grewrite.formats import saved
+    from grewrite.formats import json_stream, saved
 
     value = answer.value
     if isinstance(value, MixedGraph):
@@ -108,7 +108,7 @@ def json_line(answer: Answer) -> Iterator[str]:
         data = {"value": list(map(str, value)) if isinstance(value, NodeSet) else value}
     if answer.notes:
         data = {**data, "notes": [*data.get("notes", ()), *answer.notes]}
-    yield from saved.encoded({"query": answer.statement, **data, **(answer.extra or {})})
+    yield from json_stream.encoded({"query": answer.statement, **data, **(answer.extra or {})})
     yield "\n"
 
 

@@ -12,10 +12,10 @@ from grewrite.base.errors import GrewriteError, Source, code
 class Options(NamedTuple):
     """As `sem()` has them."""
 
-    joins_factors: bool = True
-    joins_responses: bool = True
-    fixes_single: bool = True
-    fixes_first: bool = True
+    joins_factors: bool = True  # exogenous factors covary
+    joins_responses: bool = True  # so do responses that predict nothing
+    fixes_single: bool = True  # a factor's only indicator has no error
+    fixes_first: bool = True  # a factor's first loading is 1
 
 
 def _of_call(function: str, arguments: str) -> Options:
@@ -56,15 +56,18 @@ class Defaults:
         self._loadings: dict[tuple[str, str], None] = {}
 
     def loading(self, factor: str, indicator: str) -> None:
-        self.factors[factor] = self._loadings[factor, indicator] = None
+        self.factors[factor] = None
+        self._loadings[factor, indicator] = None
 
     def without_error(self) -> list[str]:
         """The indicators that have a factor to themselves."""
-        factors, indicators = (Counter(pair[end] for pair in self._loadings) for end in (0, 1))
-        alone = [name for factor, name in self._loadings if factors[factor] == indicators[name] == 1]
+        per_factor = Counter(factor for factor, _ in self._loadings)
+        per_indicator = Counter(name for _, name in self._loadings)
+        alone = [name for factor, name in self._loadings if per_factor[factor] == per_indicator[name] == 1]
         return alone if self.options.fixes_single else []
 
     def pairs(self) -> list[tuple[str, str]]:
+        """Those that covary unless the model says otherwise."""
         indicators = {name for _, name in self._loadings}
         not_exogenous = {*self.factors, *indicators, *self.responses, *self.modelled}
         factors = [name for name in self.factors if name not in indicators and name not in self.responses]

@@ -28,7 +28,7 @@ class Term(NamedTuple):
     value: float | None = None
     labels: tuple[str, ...] = ()
     is_freed: bool = False  # by NA
-    is_beyond_us: bool = False  # it has bounds, differs between groups, or is a product
+    is_unsupported: bool = False  # it has bounds, differs between groups, or is a product
 
 
 def split(text: str, separators: str) -> list[str]:
@@ -62,10 +62,9 @@ def arithmetic(text: str) -> float | None:
 
     if len(text) > _LONGEST_ARITHMETIC or not re.fullmatch(r"(?:[\d\s.eE()*/^+-]|sqrt|exp|log)+", text):
         return None
+    without_leading_zeros = re.sub(r"(?<![\d.])0+(?=\d)", "", "".join(text.split()))
     try:
-        return value(
-            ast.parse(re.sub(r"(?<![\d.])0+(?=\d)", "", "".join(text.split())).replace("^", "**"), mode="eval").body
-        )
+        return value(ast.parse(without_leading_zeros.replace("^", "**"), mode="eval").body)
     except (SyntaxError, AttributeError, KeyError, TypeError, ValueError, ArithmeticError):
         return None
 
@@ -77,21 +76,23 @@ def _modified(term: Term, modifier: str) -> Term:
         return term._replace(is_freed=True)
     if NAME.fullmatch(modifier) or re.fullmatch(r'"[^"]*"|\'[^\']*\'', modifier):
         return term._replace(labels=(*term.labels, "".join(modifier.strip("\"'").split())))
-    function, inside = call.groups() if (call := _CALL.fullmatch(modifier)) else (None, "")
+    call = _CALL.fullmatch(modifier)
+    function, inside = call.groups() if call else (None, "")
     if function in ("start", "prior"):
         return term
     if function in ("lower", "upper"):
-        return term._replace(is_beyond_us=True)
+        return term._replace(is_unsupported=True)
     if function not in ("", "c", "fixed", "label", "equal"):
         raise GrewriteError(f"cannot read the modifier {code(modifier)}", help="one is a number, a label or NA")
-    groups = {_modified(term, each)[1:]: each for each in split(inside, ",")}
-    return _modified(term, *groups.values()) if len(groups) == 1 else term._replace(is_beyond_us=True)
+    first, *in_other_groups = (_modified(term, each) for each in split(inside, ","))
+    return first if all(other == first for other in in_other_groups) else term._replace(is_unsupported=True)
 
 
 def terms_of(text: str) -> list[Term]:
     terms = []
     for part in split(text, "+"):
-        if len(split(part.lstrip("-"), "-")) > 1 and not re.search(r"[*?]\s*-", part):
+        subtracts = len(split(part.lstrip("-"), "-")) > 1 and not re.search(r"[*?]\s*-", part)
+        if subtracts:
             raise GrewriteError(
                 "lavaan joins terms with `+` only", help="write a negative value as in `y ~ x + -0.5*z`"
             )
@@ -103,5 +104,5 @@ def terms_of(text: str) -> list[Term]:
         if len(term.names) < 2:
             terms.append(term)
         elif term.value != 0:  # a product has one parameter, which neither of its arrows is
-            terms.append(Term(term.names, is_beyond_us=True))
+            terms.append(Term(term.names, is_unsupported=True))
     return terms

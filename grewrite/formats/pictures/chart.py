@@ -8,7 +8,12 @@ from grewrite.formats.pictures.graphviz import attributes, label, rendered
 from grewrite.formats.pictures.style import INDUCED_COLOUR
 
 _MOST_ROWS = 50
-_ROW, _UNIT, _LETTER, _GAP = 18, 150, 6.1, 14  # in points; the font has a fixed pitch
+_LONGEST_NAME = 70  # letters
+# In points:
+_ROW = 18
+_UNIT = 150  # from 0 to 1
+_LETTER = 6.1  # the font has a fixed pitch
+_GAP = 14
 
 
 class Dot(NamedTuple):
@@ -31,23 +36,26 @@ def _text(name: str, text: str, x: float, y: float, side: int = 0, colour: str =
 def _statements(dots: Sequence[Dot], caption: str) -> Iterator[str]:
     shown = dots[:_MOST_ROWS]
     ticks = [-1, -0.5, 0, 0.5, 1] if min(dot.value for dot in shown) < 0 else [0, 0.5, 1]
-    left, foot = ticks[0] * _UNIT, -_ROW * len(shown)
+    left = ticks[0] * _UNIT
+    foot = -_ROW * len(shown)
     yield "graph { outputorder=edgesfirst; pad=0.15\n"
     yield 'node [shape=point, width=0, height=0, margin=0, fontname="Courier", fontsize=10]\n'
     for number, tick in enumerate(ticks):
-        yield _node(f"top{number}", tick * _UNIT, _ROW / 2) + _node(f"foot{number}", tick * _UNIT, foot)
+        yield _node(f"top{number}", tick * _UNIT, _ROW / 2)
+        yield _node(f"foot{number}", tick * _UNIT, foot)
         yield f"top{number} -- foot{number}{attributes({'color': '#dddddd' if tick else '#777777'})}\n"
         yield _text(f"tick{number}", f"{tick:g}", tick * _UNIT, foot - _GAP)
     for row, dot in enumerate(shown):
-        y, colour = -_ROW * row, INDUCED_COLOUR if dot.is_marked else "#444444"
-        yield _text(f"name{row}", clipped(dot.name, 70), left - _GAP, y, -1, colour)
+        y = -_ROW * row
+        colour = INDUCED_COLOUR if dot.is_marked else "#444444"
+        yield _text(f"name{row}", clipped(dot.name, _LONGEST_NAME), left - _GAP, y, -1, colour)
         yield _text(f"remark{row}", dot.remark, _UNIT + _GAP, y, 1, colour)
-        yield _node(f"zero{row}", 0, y) + _node(
-            f"dot{row}", dot.value * _UNIT, y, width="0.09", height="0.09", color=colour
-        )
+        yield _node(f"zero{row}", 0, y)
+        yield _node(f"dot{row}", dot.value * _UNIT, y, width="0.09", height="0.09", color=colour)
         yield f"zero{row} -- dot{row}{attributes({'color': colour})}\n"
     rest = f"; {len(dots) - len(shown):,} more are not shown" if len(dots) > len(shown) else ""
-    yield _text("caption", caption + rest, (left + _UNIT) / 2, foot - _GAP - _ROW) + "}\n"
+    yield _text("caption", caption + rest, (left + _UNIT) / 2, foot - _GAP - _ROW)
+    yield "}\n"
 
 
 def chart(dots: Sequence[Dot], caption: str, format: str) -> bytes:

@@ -1,11 +1,10 @@
 """What every picture that Graphviz draws needs."""
 
-from typing import Any
-
 from grewrite.base.errors import missing_extra
 from grewrite.base.text import printable, quoted
 
 PICTURES = ("svg", "png", "pdf")
+_PIXELS = {"dpi": "144", "size": "40,40"}  # sharp on a dense screen, and at most so many inches
 
 
 def label(text: str) -> str:
@@ -18,15 +17,13 @@ def attributes(values: dict[str, str]) -> str:
     return f" [{listed}]" if listed else ""
 
 
-def parsed(dot: str) -> Any:
+def rendered(dot: str, format: str, program: str, **settings: str) -> bytes:
     try:
         import pygraphviz
     except ImportError:
         raise missing_extra("drawing a picture", "plot", "pygraphviz") from None
-    return pygraphviz.AGraph(string=dot)
-
-
-def rendered(dot: str, format: str, program: str, **settings: str) -> bytes:
-    drawing = parsed(dot)
-    drawing.graph_attr.update(settings | ({"dpi": "144", "size": "40,40"} if format == "png" else {}))
+    drawing = pygraphviz.AGraph(string=dot)
+    drawing.graph_attr.update(settings)
+    if format == "png":
+        drawing.graph_attr.update(_PIXELS)
     return bytes(drawing.draw(format=format, prog=program))

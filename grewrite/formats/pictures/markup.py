@@ -6,23 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from grewrite.base import limits
 from grewrite.base.text import latex_text, printable
-from grewrite.formats.pictures.style import (
-    INDUCED_COLOUR,
-    blocks_of,
-    layered_positions,
-    marked_edges,
-    spread_positions,
-    wrapped,
-)
+from grewrite.formats.pictures.placing import Positions, layered_positions, spread_positions
+from grewrite.formats.pictures.style import INDUCED_COLOUR, blocks_of, checked_size, marked_edges, wrapped
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Label
 
 # Mermaid cannot put different marks on two ends, nor a lone one on the first: `o->` is labelled, and `o--` turned.
 _MERMAID_EDGES = {"->": "-->", "<->": "<-.->", "--": "---", "o->": '-->|"○→"|', "o-o": "o--o", "o--": "--o"}
-_CLEARANCE = 0.25  # inches
-_LAST_LATIN = 0x17F
+_CLEARANCE = 0.25  # inches between a straight edge and the middle of another node
+_END_SHARE = 0.01  # of an edge's length, within which a node is its own end
+_LAST_LATIN = 0x17F  # pdfLaTeX has no letters beyond
 _TIKZ_EDGES = {
     "->": "->",
     "<->": "<->, dashed",
@@ -33,20 +28,26 @@ _TIKZ_EDGES = {
 }
 
 
+def _boxed(graph: MixedGraph) -> set[Label]:
+    return {*graph.given, *graph.details.selected}
+
+
 def _mermaid_text(name: object) -> str:
     """Anything that Mermaid, Markdown or HTML could act on becomes a numbered entity."""
     return re.sub(r"[^\w ]|_", lambda match: f"#{ord(match[0])};", printable(str(name)))
 
 
 def write_mermaid(graph: MixedGraph) -> Iterator[str]:
-    index, marked = graph.node_table.index, {*graph.given, *graph.details.selected}
+    index = graph.node_table.index
+    boxed = _boxed(graph)
     yield "flowchart LR\n"
     for label, node in index.items():
-        yield (
-            f'  n{node}["{_mermaid_text(label)}"]\n' if label in marked else f'  n{node}(["{_mermaid_text(label)}"])\n'
-        )
+        box = f'["{_mermaid_text(label)}"]'
+        yield f"  n{node}{box}\n" if label in boxed else f"  n{node}({box})\n"
     for number, block in enumerate(blocks_of(graph)):
-        yield (f'  subgraph block{number} [" "]\n' + "".join(f"    n{index[label]}\n" for label in block) + "  end\n")
+        yield f'  subgraph block{number} [" "]\n'
+        yield from (f"    n{index[label]}\n" for label in block)
+        yield "  end\n"
     induced = []
     for number, ((a, mark, b), is_induced) in enumerate(marked_edges(graph)):
         start, end = (b, a) if mark == "o--" else (a, b)
@@ -63,36 +64,53 @@ def _passes_a_node(points: Any, start: tuple[float, float], end: tuple[float, fl
     along, offsets = np.subtract(end, start), points - start
     share = offsets @ along / (along @ along)
     distances = np.linalg.norm(offsets - share[:, None] * along, axis=1)
-    return bool(((share > 0.01) & (share < 0.99) & (distances < _CLEARANCE)).any())
+    return bool(((share > _END_SHARE) & (share < 1 - _END_SHARE) & (distances < _CLEARANCE)).any())
 
 
-def write_tikz(graph: MixedGraph) -> Iterator[str]:
-    index, marked, latent = (graph.node_table.index, {*graph.given, *graph.details.selected}, set(graph.details.latent))
-    limits.PICTURE.check(len(graph.nodes) + graph.edge_count, "the picture would have")
-    blocks = blocks_of(graph)
-    stored = None if blocks else spread_positions(graph)
-    positions = stored or layered_positions(graph)
-    needs = {"arrows.meta": WITH_A_CIRCLE.intersection(graph.edge_table.letters), "fit": blocks}
+def _tikz_needs(graph: MixedGraph) -> Iterator[str]:
+    needs = {"arrows.meta": WITH_A_CIRCLE.intersection(graph.edge_table.letters), "fit": blocks_of(graph)}
     libraries = ", ".join(name for name, is_needed in needs.items() if is_needed)
     library = f" and \\usetikzlibrary{{{libraries}}}" if libraries else ""
     yield f"% Needs \\usepackage{{tikz}}{library}.\n"
     if any(ord(character) > _LAST_LATIN for label in graph.nodes for character in latex_text(label)):
         yield "% Some names need LuaLaTeX or XeLaTeX, and a font that has their letters.\n"
-    yield "\\begin{tikzpicture}[x=1in, y=-1in, >=stealth,\n"
-    yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt, align=center}]\n"
+
+
+def _tikz_nodes(graph: MixedGraph, positions: Positions) -> Iterator[str]:
+    index = graph.node_table.index
+    styles = dict.fromkeys(graph.details.latent, "[dashed]")
+    styles |= dict.fromkeys(_boxed(graph), "[sharp corners, fill=black!15]")
     for label, node in index.items():
-        style = "[sharp corners, fill=black!15]" if label in marked else "[dashed]" if label in latent else ""
         x, y = positions[label]
         text = "\\\\{}".join(map(latex_text, wrapped(label)))
-        yield f"  \\node{style} (n{node}) at ({x:.3f}, {y:.3f}) {{{text}}};\n"
-    for block in blocks:
+        yield f"  \\node{styles.get(label, '')} (n{node}) at ({x:.3f}, {y:.3f}) {{{text}}};\n"
+    for block in blocks_of(graph):
         members = "".join(f"(n{index[label]})" for label in block)
         yield f"  \\node[black!40, sharp corners, inner sep=8pt, fit={members}] {{}};\n"
+
+
+def _tikz_edges(graph: MixedGraph, positions: Positions) -> Iterator[str]:
+    """Some are bent, to miss the nodes between their ends, and a second edge of the same pair."""
+    index = graph.node_table.index
+    has_blocks = bool(blocks_of(graph))
     points = np.array(list(positions.values()))
-    for (a, mark, b), induced in marked_edges(graph):
-        # Bent, so that an edge misses the nodes between its ends, and a second edge of the same pair.
-        far = _passes_a_node(points, positions[a], positions[b])
-        bend = "[bend left=30]" if mark == "<->" else "[bend right=20]" if far or (mark == "--" and blocks) else ""
-        style = _TIKZ_EDGES[mark] + (", red!70!black, thick" if induced else "")
+    for (a, mark, b), is_induced in marked_edges(graph):
+        if mark == "<->":
+            bend = "[bend left=30]"
+        elif (mark == "--" and has_blocks) or _passes_a_node(points, positions[a], positions[b]):
+            bend = "[bend right=20]"
+        else:
+            bend = ""
+        style = _TIKZ_EDGES[mark] + (", red!70!black, thick" if is_induced else "")
         yield f"  \\draw[{style}] (n{index[a]}) to{bend} (n{index[b]});\n"
+
+
+def write_tikz(graph: MixedGraph) -> Iterator[str]:
+    checked_size(graph)
+    positions = spread_positions(graph) or layered_positions(graph)
+    yield from _tikz_needs(graph)
+    yield "\\begin{tikzpicture}[x=1in, y=-1in, >=stealth,\n"
+    yield "    every node/.style={draw, rounded corners=8pt, minimum size=16pt, align=center}]\n"
+    yield from _tikz_nodes(graph, positions)
+    yield from _tikz_edges(graph, positions)
     yield "\\end{tikzpicture}\n"
