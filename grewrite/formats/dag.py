@@ -9,7 +9,7 @@ from grewrite.graph.marks import ARROW, DASHED, LETTER
 from grewrite.graph.mixed import MixedGraph, stated_kind
 from grewrite.graph.results import names_text
 from grewrite.syntax.circles import NODE_FOLLOWS
-from grewrite.syntax.scanner import RELATIVES
+from grewrite.syntax.keywords import RELATIVES
 
 _NATIVE = {*saved.USUALLY_NATIVE, "given", "facts", "fixed", "equal", "constraints"}
 

@@ -17,7 +17,7 @@ from grewrite.script import words
 from grewrite.script.answers import Answer
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
-from grewrite.syntax.scanner import YIELDING
+from grewrite.syntax.keywords import YIELDING
 from grewrite.syntax.tree import path_text
 
 _ALSO_CALLED = {"cpdag": "essential", "covariance": "cov", "concentration": "con", "regression": "reg", "print": "show"}

@@ -23,7 +23,7 @@ from grewrite.script.models import EMPTY, UNKNOWN, Dropped, Marked, Model, Part
 from grewrite.script.request import Context, Progress, resolved, unknown_query
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
-from grewrite.syntax.scanner import YIELDING
+from grewrite.syntax.keywords import YIELDING
 from grewrite.syntax.tree import as_call
 
 # "check" resolves each query's names and runs none; "define" passes over outputs and assertions.

@@ -1,7 +1,7 @@
 """The words of a script that are not queries."""
 
 from grewrite.queries import registry
-from grewrite.syntax.scanner import YIELDING
+from grewrite.syntax.keywords import YIELDING
 
 STATEMENTS = {
     "Y ~ X + U": "A formula: arrows into Y. Also `A -> B`, `A <-> B`, `A -- B`, `A o-> B` and `F =~ a + b`.",

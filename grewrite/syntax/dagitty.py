@@ -1,19 +1,18 @@
 """dagitty's notation."""
 
-import itertools
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from decimal import Decimal
 from itertools import product
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span, code
 from grewrite.base.text import unquoted
 from grewrite.graph.marks import CIRCLE
 from grewrite.syntax import mistakes, plain
-from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
+from grewrite.syntax.machine import END_OF_INPUT, Machine, Token
 from grewrite.syntax.tree import Declaration, NamedEdge
 
 _ROLES = {
@@ -26,16 +25,23 @@ _ROLES = {
     "continuous": "continuous",
 }
 RESERVED = ("node", "graph")  # dagitty has no such names. We write them with underscores, and the name as a label
+# Past strings and comments, to a brace or to a quote that is not closed.
 _TO_A_BRACE = r"""(?:[^{}"#/]++|"(?:[^"\\]|\\[\s\S])*+"|(?:#|//)[^\n]*+|/\*(?:[^*]|\*(?!/))*+|/)*+([{}"]|\Z)"""
 # Whole lines of one name or one edge, where the next line does not go on from the last.
 _PLAIN_RUN = rf"(?:\n[ \t]*+{plain.NAME}(?: *+{plain.MARK} *+{plain.NAME})?+(?= *+\n\s*+[\w\"}}]))++"
 _Name = TypeVar("_Name")
-Attribute = tuple[str, str, Span]
+
+
+class Attribute(NamedTuple):
+    key: str
+    value: str
+    span: Span
 
 
 def closing_brace(source: Source, start: int) -> int:
     """Just past the brace that closes the one at `start`."""
-    depth, deepest = 0, limits.NESTING.value
+    deepest = limits.NESTING.value
+    depth = 0
     for match in re.compile(_TO_A_BRACE).finditer(source.text, start):
         if match[1] == '"':
             raise mistakes.stray(source.span(match.start(1)))
@@ -47,30 +53,34 @@ def closing_brace(source: Source, start: int) -> int:
     raise mistakes.Unfinished("this `{` is never closed", source.span(start))
 
 
-def parse_dagitty(braces: Span, has_braces: bool = True) -> Declaration:
-    source, position, end = braces
-    machine, scan = Machine("dagitty", _Builder(), source), token_pattern("dagitty").match
-    run = re.compile(_PLAIN_RUN).match if end - position >= plain.WORTHWHILE else None
-    if not has_braces:
-        machine.feed(Token(machine.tables.literals["{"], "{", position, position))
-    while position < end:
-        if run and (match := run(source.text, position, end)) and machine.takes("PLAIN"):
-            token = Token("PLAIN", match[0], *match.span())
+def _tokens(text: Span, machine: Machine) -> Iterator[Token]:
+    """Each must be fed before the next is asked for."""
+    source, position, end = text
+    plain_run = re.compile(_PLAIN_RUN).match if end - position >= plain.WORTHWHILE else None
+    while True:
+        if plain_run and (run := plain_run(source.text, position, end)) and machine.takes("PLAIN"):
+            token = Token("PLAIN", run[0], *run.span())
         else:
-            match = scan(source.text, position, end)
-            assert match and match.lastgroup
-            if match.lastgroup == "EOF":
-                break
-            text = match[kind := match.lastgroup]
-            token = Token(
-                machine.tables.literals[text] if kind == "MARK" else kind, text, match.start(kind), match.end()
-            )
+            token = machine.scan(position, end)
+        if token.type == "EOF":
+            return
+        yield Token(machine.tables.literals[token.text], *token[1:]) if token.type == "MARK" else token
+        position = token.end
+
+
+def parse_dagitty(text: Span, has_braces: bool = True) -> Declaration:
+    source, start, end = text
+    machine = Machine("dagitty", _Builder(), source)
+    literals = machine.tables.literals
+    if not has_braces:
+        machine.feed(Token(literals["{"], "{", start, start))
+    for token in _tokens(text, machine):
         if not machine.feed(token):
             raise mistakes.unexpected(source, token, [], [], machine.expected(), "dagitty")
-        position = token.end
-    closing = Token(machine.tables.literals["}"], "}", end - 1, end)
-    if not has_braces and not (machine.feed(closing) and machine.takes(END_OF_INPUT)):
-        raise GrewriteError("the graph ends in the middle of a statement", source.span(end - 1))
+    if not has_braces:
+        is_complete = machine.feed(Token(literals["}"], "}", end - 1, end)) and machine.takes(END_OF_INPUT)
+        if not is_complete:
+            raise GrewriteError("the graph ends in the middle of a statement", source.span(end - 1))
     machine.feed(Token(END_OF_INPUT, "", end, end))
     return machine.result
 
@@ -90,8 +100,10 @@ def added_variances(coefficients: Mapping[tuple[_Name, str, _Name], float]) -> d
     """For dagitty a dashed edge is a hidden cause, which adds its coefficient's size to the variance at each end."""
     added: dict[_Name, Decimal] = {}
     sizes = {frozenset((a, b)): abs(value) for (a, mark, b), value in coefficients.items() if mark == "<->"}
-    for end, size in ((end, size) for pair, size in sizes.items() if 0 < size < math.inf for end in pair):
-        added[end] = added.get(end, Decimal(0)) + Decimal(repr(size))
+    for pair, size in sizes.items():
+        if 0 < size < math.inf:
+            for end in pair:
+                added[end] = added.get(end, Decimal(0)) + Decimal(repr(size))
     return added
 
 
@@ -104,7 +116,7 @@ class _Builder:
         self._roles: list[tuple[str, str]] = []
         self._positions: list[tuple[str, float, float]] = []
         self._settings: dict[str, str] = {}
-        self._names: dict[str, str] = {}
+        self._names: dict[str, str] = {}  # from `node_` to the reserved word that it stands for
 
     def start(self, span: Span, _: list[str]) -> Declaration:
         def named(name: str) -> str:
@@ -131,7 +143,7 @@ class _Builder:
         return {name: value for name, value in found.items() if value != 1 or name not in added}
 
     def group(self, span: Span, *items: list[str]) -> list[str]:
-        return list(dict.fromkeys(itertools.chain.from_iterable(items)))
+        return list(dict.fromkeys(name for item in items for name in item))
 
     def plain(self, span: Span, token: Token) -> list[str]:
         nodes, edges = plain.plain_edges(token.text)
@@ -144,7 +156,7 @@ class _Builder:
         return []
 
     def node(self, span: Span, token: Token) -> list[str]:
-        if token.text == "graph" and span.source.text[token.end : token.end + 9].lstrip().startswith("["):
+        if token.text == "graph" and re.compile(r"\s*+\[").match(span.source.text, token.end):
             return []  # settings, as in `graph [bb="0,0,1,1"]`
         self._nodes.append(_text(token))
         return self._nodes[-1:]
@@ -153,18 +165,18 @@ class _Builder:
         return token.text.replace("@", CIRCLE)
 
     def attribute(self, span: Span, key: Token, value: Token | None = None) -> Attribute:
-        return _text(key).lower(), _text(value) if value else "", span
+        return Attribute(_text(key).lower(), _text(value) if value else "", span)
 
     def attributes(self, span: Span, *attributes: Attribute) -> tuple[Attribute, ...]:
         return attributes
 
-    def chain(self, span: Span, *parts: Sequence[object]) -> list[str]:
-        attributes: Sequence[Attribute] = parts[-1] if len(parts) % 2 == 0 else ()  # type: ignore[assignment]
-        ends: Sequence[list[str]] = parts[0::2]  # type: ignore[assignment]
+    def chain(self, span: Span, *parts: Any) -> list[str]:
+        ends = parts[0::2]
+        attributes = parts[-1] if len(parts) % 2 == 0 else ()
         beta = next((_number(value, place) for key, value, place in attributes if key == "beta"), None)
         for before, mark, after in zip(ends, parts[1::2], ends[1:], strict=False):
             limits.check_edges(len(self._edges) + len(before) * len(after), span)
-            edges = product(before, [str(mark)], after)
+            edges = product(before, [mark], after)
             if beta is None:
                 self._edges += edges
             else:
@@ -181,7 +193,8 @@ class _Builder:
             x, _, y = value.replace(";", ",").partition(",")
             self._positions.append((name, _number(x, span), _number(y, span)))
         elif key == "eps":
-            _number(value, span)
-            self._variances[name] = Decimal(value.strip())
+            number = _number(value, span)
+            # A huge Decimal cannot be added to, but an infinite one can, and is refused later.
+            self._variances[name] = Decimal(value.strip()) if math.isfinite(number) else Decimal(number)
         elif key == "label" and value in RESERVED and name.rstrip("_") == value:
             self._names[name] = value

@@ -8,7 +8,7 @@ from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, Source, Span
 from grewrite.base.text import unquoted
 from grewrite.syntax import mistakes, plain
-from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, token_pattern
+from grewrite.syntax.machine import END_OF_INPUT, Machine, Token, as_list
 
 Attributes = dict[str, str]
 _NAME = r'(?:(?!(?i:node|edge|graph|subgraph|digraph|strict)\b)\w++|"[^"\\\n]++")'
@@ -58,28 +58,29 @@ def _html_end(source: Source, start: int) -> int:
 
 
 def _tokens(source: Source, position: int, machine: Machine) -> Iterator[Token]:
-    scan, literals = token_pattern("dot").match, machine.tables.literals
-    run = re.compile(_PLAIN_RUN).match if len(source.text) >= plain.WORTHWHILE else None
-    last = ""
+    """Each must be fed before the next is asked for."""
+    plain_run = re.compile(_PLAIN_RUN).match if len(source.text) >= plain.WORTHWHILE else None
     while True:
-        if run and last in (";", "{", "]", "}") and (match := run(source.text, position)) and machine.takes("PLAIN"):
-            yield Token("PLAIN", match[0], position, position := match.end())
-        match = scan(source.text, position)
-        assert match and match.lastgroup
-        kind, last, start, position = match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end()
-        if last == "<":
+        kind, text, start, position = machine.scan(position)
+        if text == "<":
             kind, position = "HTML", _html_end(source, start)
         elif kind in ("MARK", "ID"):
-            kind = literals.get(last.lower(), kind)
+            kind = machine.tables.literals.get(text.lower(), kind)
         yield Token(END_OF_INPUT if kind == "EOF" else kind, source.text[start:position], start, position)
+        may_begin_a_statement = text in (";", "{", "]", "}")
+        if plain_run and may_begin_a_statement and (run := plain_run(source.text, position)) and machine.takes("PLAIN"):
+            yield Token("PLAIN", run[0], *run.span())
+            position = run.end()
 
 
 def parse_dot(source: Source, start: int) -> list[Graph]:
-    machine, braces = Machine("dot", _Builder(), source), list[Token]()
-    previous, deepest = list[Token](), limits.NESTING.value
+    machine = Machine("dot", _Builder(), source)
+    deepest = limits.NESTING.value
+    braces: list[Token] = []
+    previous = None
     for token in _tokens(source, start, machine):
         if not machine.feed(token):
-            raise mistakes.unexpected(source, token, previous or [token], braces, machine.expected(), "dot")
+            raise mistakes.unexpected(source, token, [previous or token], braces, machine.expected(), "dot")
         if token.type == END_OF_INPUT:
             break
         if token.text == "{":
@@ -88,29 +89,31 @@ def parse_dot(source: Source, start: int) -> list[Graph]:
                 raise limits.NESTING.refusal(len(braces), "braces are nested at least", source.span(token.start))
         elif token.text == "}":
             braces.pop()
-        previous = [token]
+        previous = token
     return machine.result
 
 
-class _Builder:
-    def _listed(self, span: Span, *parts: Any) -> list[Any]:
-        return list(parts)
+def _string(token: Token) -> str:
+    """A backslash before a line end joins the lines, unless it is escaped itself."""
+    return unquoted(re.sub(r"(\\\\)|\\\n", r"\1", token.text))
 
+
+class _Builder:
     def _word(self, span: Span, token: Token) -> str:
         return token.text.lower()
 
-    start = block = nodes = _listed
+    start = block = nodes = staticmethod(as_list)
     strict = sort = part = operator = _word
 
     def graph(self, span: Span, *parts: Any) -> Graph:
         is_strict = parts[0] == "strict"
-        sort, *name, statements = parts[is_strict:]
+        sort, *name, statements = parts[1:] if is_strict else parts
         return Graph(is_strict, sort == "digraph", Subgraph(name[0] if name else None, statements), span)
 
     def id(self, span: Span, *tokens: Token) -> str:
         if tokens[0].type != "QUOTED":
             return tokens[0].text
-        return "".join(unquoted(re.sub(r"\\(\\|\n)", lambda m: m[0] if m[1] == "\\" else "", t.text)) for t in tokens)
+        return "".join(map(_string, tokens))
 
     def node(self, span: Span, name: str, *ports: str) -> str:
         return name

@@ -1,6 +1,7 @@
 """Runs LALR tables over tokens, calling a builder's method for each production."""
 
 import re
+import sys
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -8,6 +9,7 @@ from grewrite.base.errors import Source, Span
 from grewrite.syntax.tables import KEEP, SPLICE, tables
 
 END_OF_INPUT = "$END"
+WORDS = ("NAME", "NUMBER", "QUOTED")  # the types of token that can name a node
 
 
 class Token(NamedTuple):
@@ -15,6 +17,16 @@ class Token(NamedTuple):
     text: str
     start: int
     end: int
+
+
+def as_list(span: Span, *parts: Any) -> list[Any]:
+    """For a builder: a production that only gathers its parts."""
+    return list(parts)
+
+
+def as_text(span: Span, token: Token) -> str:
+    """For a builder: a production that is one of several words or marks."""
+    return token.text
 
 
 @cache
@@ -29,11 +41,21 @@ def token_pattern(grammar: str) -> re.Pattern[str]:
 
 class Machine:
     def __init__(self, grammar: str, builder: object, source: Source) -> None:
-        self.tables, self._builder, self._source = tables(grammar), builder, source
+        self.tables = tables(grammar)
+        self._builder = builder
+        self._source = source
+        self._match = token_pattern(grammar).match
+        # The stack: a first state, and then for each symbol its state, its value, and where its text starts.
         self._states = [self.tables.first_state]
         self._values: list[Any] = []
         self._starts: list[int] = []
-        self._end = 0
+        self._end = 0  # of the last token
+
+    def scan(self, position: int, end: int = sys.maxsize) -> Token:
+        """The first token from there on, whose type is a group of `token_pattern`. It is not fed."""
+        match = self._match(self._source.text, position, end)
+        assert match and match.lastgroup
+        return Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end())
 
     def takes(self, terminal: str) -> bool:
         """Whether this terminal can come next."""
@@ -41,11 +63,15 @@ class Machine:
         if terminal not in actions[states[-1]]:
             return False
         # LALR merges lookaheads, so a reduction alone proves nothing: follow it to a shift.
-        depth, pushed = len(states), list[int]()
+        # The stack stays as it is, and `states[:depth] + pushed` is what it would become.
+        depth = len(states)
+        pushed: list[int] = []
         while (action := actions[pushed[-1] if pushed else states[depth - 1]].get(terminal)) is not None:
-            if action >= 0 or (terminal == END_OF_INPUT and self.tables.productions[~action][0] == "start"):
+            if action >= 0:
                 return True
             name, choices, _ = self.tables.productions[~action]
+            if name == "start" and terminal == END_OF_INPUT:
+                return True
             popped = min(len(choices), len(pushed))
             del pushed[len(pushed) - popped :]
             depth -= len(choices) - popped
@@ -95,4 +121,5 @@ class Machine:
             built = getattr(self._builder, name)(Span(self._source, start, self._end), *children)
         del self._states[first + 1 :]
         self._states.append(self.tables.actions[self._states[-1]][name])
-        self._values[first:], self._starts[first:] = (built,), (start,)
+        self._values[first:] = (built,)
+        self._starts[first:] = (start,)

@@ -35,16 +35,22 @@ def plain_edges(text: str) -> tuple[list[str], list[NamedEdge]]:
     rows = re.findall(rf"({NAME})(?: *+({MARK}) *+({NAME}))?", text)
     if '"' in text:
         rows = [(a.strip('"'), mark, b.strip('"')) for a, mark, b in rows]
-    return list(filter(None, chain.from_iterable(map(itemgetter(0, 2), rows)))), list(filter(itemgetter(1), rows))
+    ends = chain.from_iterable(map(itemgetter(0, 2), rows))
+    has_mark = itemgetter(1)  # a lone name has no mark, and an empty second end
+    return list(filter(None, ends)), list(filter(has_mark, rows))
 
 
 def plain_declaration(span: Span) -> Declaration:
     text = span.text
     if not re.match(rf"{NAME} *+~", text):
         return Declaration(span, *plain_edges(text))
-    nodes, edges, coefficients, response = [], list[NamedEdge](), [], ""
+    nodes = []
+    edges: list[NamedEdge] = []
+    coefficients = []
+    response = ""
     for sign, number, term, tilde in re.findall(rf"(?:(-?) *+({_NUMBER}) *+\* *+)?({_TERM})( *+~)?", text):
-        nodes.append(name := term.strip('"'))
+        name = term.strip('"')
+        nodes.append(name)
         if tilde:
             response = name
         elif number:

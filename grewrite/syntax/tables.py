@@ -9,16 +9,18 @@ import sys
 import zlib
 from contextlib import suppress
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError
 from grewrite.base.files import cache_folder, package_folder, write_atomically
 
 DROP, KEEP, SPLICE = range(3)  # what becomes of each symbol of a production
-Production = tuple[str, list[int], bool]  # its name, those choices, and whether a lone child replaces it
+# Its name, those choices, and whether a lone child replaces it. A plain tuple, since marshal stores no other.
+Production = tuple[str, list[int], bool]
+_CHECKSUM_BYTES = 4
 
 
-class Tables(NamedTuple):
+class ParseTables(NamedTuple):
     actions: list[dict[str, int]]  # by state and symbol: the next state, or ~production to reduce
     productions: list[Production]
     first_state: int
@@ -29,15 +31,15 @@ class Tables(NamedTuple):
 
 
 @cache
-def tables(grammar: str) -> Tables:
+def tables(grammar: str) -> ParseTables:
     with open(os.path.join(package_folder("grammar"), f"{grammar}.lark"), "rb") as file:
         text = file.read()
     version = zlib.crc32(text + repr((sys.version, os.stat(__file__).st_mtime_ns)).encode())
     path = os.path.join(cache_folder(), f"{grammar}-{version:08x}.tables")
     with suppress(OSError), open(path, "rb") as file:
-        checksum, stored = file.read(4), file.read()
+        checksum, stored = file.read(_CHECKSUM_BYTES), file.read()
         if stored and checksum == _checksum(stored):
-            return Tables(*marshal.loads(stored))
+            return ParseTables(*marshal.loads(stored))
     made = _make(text.decode())
     stored = marshal.dumps(tuple(made))
     with suppress(OSError, GrewriteError):
@@ -47,36 +49,33 @@ def tables(grammar: str) -> Tables:
 
 
 def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(4)
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
-def _make(text: str) -> Tables:
+def _make(text: str) -> ParseTables:
     from lark import Lark
     from lark.parsers.lalr_analysis import Shift
 
     lark = Lark(text, parser="lalr", lexer="basic")
     table = lark.parse_interactive("").parser_state.parse_conf.parse_table
     number = {rule: position for position, rule in enumerate(lark.rules)}
-    productions = []
-    for rule in lark.rules:
-        choices = [
-            (DROP if getattr(symbol, "filter_out", False) else KEEP)
-            if symbol.is_term
-            else (SPLICE if symbol.name.startswith("_") else KEEP)
-            for symbol in rule.expansion
-        ]
-        productions.append((str(rule.origin.name), choices, bool(rule.options.expand1)))
-    terminals = {str(t.name): t.pattern for t in sorted(lark.terminals, key=lambda t: -t.priority)}
+    actions = [
+        {str(symbol): to if action is Shift else ~number[to] for symbol, (action, to) in row.items()}
+        for _, row in sorted(table.states.items())
+    ]
+    productions = [
+        (str(rule.origin.name), list(map(_choice, rule.expansion)), bool(rule.options.expand1)) for rule in lark.rules
+    ]
+    terminals = {str(each.name): each.pattern for each in sorted(lark.terminals, key=lambda each: -each.priority)}
     ignored = "|".join(terminals.pop(name).value for name in lark.ignore_tokens)
-    return Tables(
-        [
-            {str(symbol): to if action is Shift else ~number[to] for symbol, (action, to) in row.items()}
-            for _, row in sorted(table.states.items())
-        ],
-        productions,
-        table.start_states["start"],
-        table.end_states["start"],
-        {name: pattern.to_regexp() for name, pattern in terminals.items() if pattern.type == "re"},
-        {pattern.value: name for name, pattern in terminals.items() if pattern.type == "str"},
-        ignored,
-    )
+    patterns = {name: pattern.to_regexp() for name, pattern in terminals.items() if pattern.type == "re"}
+    literals = {pattern.value: name for name, pattern in terminals.items() if pattern.type == "str"}
+    first_state, last_state = table.start_states["start"], table.end_states["start"]
+    return ParseTables(actions, productions, first_state, last_state, patterns, literals, ignored)
+
+
+def _choice(symbol: Any) -> int:
+    """As lark would build its tree: without punctuation, and with `_helper` rules dissolved into their parents."""
+    if symbol.is_term:
+        return DROP if symbol.filter_out else KEEP
+    return SPLICE if symbol.name.startswith("_") else KEEP

@@ -117,12 +117,17 @@ class Load(NamedTuple):
 # Queries
 
 
+class Option(NamedTuple):
+    word: Name
+    value: Name
+
+
 class Call(NamedTuple):
     name: Name
     span: Span
     arguments: Sequence[SetExpression] = ()
     given: Union | None = None
-    options: Sequence[tuple[Name, Name]] = ()
+    options: Sequence[Option] = ()
     subject: "Call | None" = None  # the query after `matrix`, `why` and their like
     edge: tuple[Name, str, Name] | None = None  # after `why`
 

@@ -1,6 +1,7 @@
 """What a formula declares. Where R and lavaan would read it differently, it is refused."""
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 from grewrite.base import limits
@@ -28,24 +29,36 @@ def declaration(span: Span, left: Sequence[Term], operator: str, right: Sequence
     coefficients: list[tuple[NamedEdge, float]] = []
     variances: list[tuple[str, float]] = []
     for term in right:
-        names, value = _read(term, from_r, intercepts=operator == "~")
+        names, value = _read(term, from_r, may_be_intercept=operator == "~")
         nodes += names
-        for response in responses:
-            for name in names:
-                if name == response and (from_r or operator == "~~"):
-                    variances += [(name, value)] if value is not None else []
-                    continue
-                edge = (name, "->", response) if operator == "~" else (response, _MARK[operator], name)
-                if value is None:
-                    edges.append(edge)
-                else:
-                    coefficients.append((edge, value))
+        for response, name in product(responses, names):
+            is_about_itself = name == response and (from_r or operator == "~~")  # in R, `a ~ a` is a lone node
+            if is_about_itself:
+                if value is not None:
+                    variances.append((name, value))
+            elif value is None:
+                edges.append(_edge(response, operator, name))
+            else:
+                coefficients.append((_edge(response, operator, name), value))
     factors = responses if operator == "=~" else []
     roles = [(factor, "latent") for factor in factors]
     return Declaration(span, nodes, edges, coefficients, variances, roles, factors=factors)
 
 
-_MARK = {"~~": "<->", "=~": "->"}
+def joined(span: Span, formulae: Sequence[Declaration]) -> Declaration:
+    """The formulae of one call in R."""
+    return Declaration(
+        span,
+        [node for formula in formulae for node in formula.nodes],
+        [edge for formula in formulae for edge in formula.edges],
+        [coefficient for formula in formulae for coefficient in formula.coefficients],
+    )
+
+
+def _edge(left: str, operator: str, right: str) -> NamedEdge:
+    if operator == "~":
+        return right, "->", left
+    return left, "<->" if operator == "~~" else "->", right
 
 
 def _response(term: Term) -> str:
@@ -71,10 +84,12 @@ def _name(factor: Name | Number) -> str:
     return factor.text
 
 
-def _read(term: Term, from_r: bool, intercepts: bool) -> tuple[list[str], float | None]:
+def _read(term: Term, from_r: bool, may_be_intercept: bool) -> tuple[list[str], float | None]:
     """The nodes of a term, and its coefficient."""
-    first, last, text = term.factors[0], term.factors[-1], term.span.text
-    if intercepts and all(isinstance(factor, Number) for factor in term.factors) and last.span.text in ("0", "1"):
+    first, last = term.factors[0], term.factors[-1]
+    text = term.span.text
+    is_a_constant = all(isinstance(factor, Number) for factor in term.factors)
+    if may_be_intercept and is_a_constant and last.span.text in ("0", "1"):
         return [], None
     if isinstance(first, Number) and list(term.operators[:1]) == ["*"]:
         if len(term.factors) > 2:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, Span, code
+from grewrite.syntax.builders import formulae
 from grewrite.syntax.tree import Declaration, Name
 
 _ROLES = ("exposure", "outcome", "latent")
@@ -26,21 +27,18 @@ def _positions(coords: Argument) -> list[tuple[str, float, float]]:
 
 
 def declaration(span: Span, parts: Sequence[Declaration | Argument]) -> Declaration:
-    formulae = [part for part in parts if isinstance(part, Declaration)]
-    nodes = [node for part in formulae for node in part.nodes]
+    model = formulae.joined(span, [part for part in parts if isinstance(part, Declaration)])
     roles: list[tuple[str, str]] = []
     positions: list[tuple[str, float, float]] = []
     for argument in (part for part in parts if isinstance(part, Argument)):
         name, value = argument
         if name.text in _ROLES:
             for node in value if isinstance(value, list) else [value]:
-                if not isinstance(node, Name) or node.text not in nodes:
+                if not isinstance(node, Name) or node.text not in model.nodes:
                     raise GrewriteError(f"`{name.text}` names nodes of the formulae", name.span)
                 roles.append((node.text, name.text))
         elif name.text == "coords":
             positions = _positions(argument)
         elif name.text != "labels":
             raise GrewriteError(f"`dagify` has no argument {code(name.text)}", name.span)
-    edges = [edge for part in formulae for edge in part.edges]
-    coefficients = [coefficient for part in formulae for coefficient in part.coefficients]
-    return Declaration(span, nodes, edges, coefficients, roles=roles, positions=positions)
+    return model._replace(roles=roles, positions=positions)

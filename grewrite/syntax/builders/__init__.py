@@ -1,0 +1,1 @@
+"""What each production of grammar/script.lark builds, in a method of the same name."""
