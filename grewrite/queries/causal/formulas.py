@@ -1,6 +1,6 @@
 """Formulas in the observed distribution: a tree of four forms, and its text, LaTeX and JSON."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from grewrite.base import limits
@@ -55,8 +55,10 @@ def _parts(formulas: Iterable[Formula]) -> tuple[list[Formula], list[Formula]]:
 
 def product(factors: Iterable[Formula], divisors: Iterable[Formula] = ()) -> Formula:
     """With one line at most, and without a factor that is both above and below it."""
-    (above, below), (also_below, also_above) = _parts(factors), _parts(divisors)
-    above, below = above + also_above, below + also_below
+    above, below = _parts(factors)
+    also_below, also_above = _parts(divisors)
+    above += also_above
+    below += also_below
     for common in set(above).intersection(below):
         above.remove(common)
         below.remove(common)
@@ -65,7 +67,8 @@ def product(factors: Iterable[Formula], divisors: Iterable[Formula] = ()) -> For
 
 
 def summed(over: Iterable[int], of: Formula) -> Formula:
-    return Sum(over, of) if (over := list(over)) else of
+    over = list(over)
+    return Sum(over, of) if over else of
 
 
 def data(formula: Formula, labels: Sequence[Label]) -> dict[str, Any]:
@@ -83,7 +86,7 @@ def data(formula: Formula, labels: Sequence[Label]) -> dict[str, Any]:
 
 
 class Notation(NamedTuple):
-    name: Any  # from a label to its text
+    name: Callable[[Label], str]
     bar: str
     do: str
     sum: str
@@ -91,14 +94,14 @@ class Notation(NamedTuple):
     bracketed: str
 
 
-TEXT = Notation(spelled, " | ", "do({})", "sum_{{{}}} {}", "[{}] / [{}]", "[{}]")
+TEXT = Notation(name=spelled, bar=" | ", do="do({})", sum="sum_{{{}}} {}", ratio="[{}] / [{}]", bracketed="[{}]")
 LATEX = Notation(
-    lambda label: rf"\text{{{latex_text(label)}}}",
-    r" \mid ",
-    r"\mathrm{{do}}({})",
-    r"\sum_{{{}}} {}",
-    r"\frac{{{}}}{{{}}}",
-    r"\left[{}\right]",
+    name=lambda label: rf"\text{{{latex_text(label)}}}",
+    bar=r" \mid ",
+    do=r"\mathrm{{do}}({})",
+    sum=r"\sum_{{{}}} {}",
+    ratio=r"\frac{{{}}}{{{}}}",
+    bracketed=r"\left[{}\right]",
 )
 
 
@@ -122,16 +125,12 @@ class Writer:
             sides = (self.names(nodes, primes) for nodes in (formula.of, formula.given) if nodes)
             return f"P({notation.bar.join(sides)})"
         if isinstance(formula, Sum):
-            inner = dict(primes)
-            inner |= {node: primes.get(node, -1) + 1 for node in formula.over}
+            inner = {**primes, **{node: primes.get(node, -1) + 1 for node in formula.over}}
             return notation.sum.format(self.names(formula.over, inner), self.written(formula.of, inner))
         if isinstance(formula, Ratio):
             return notation.ratio.format(self.written(formula.top, primes), self.written(formula.bottom, primes))
         assert isinstance(formula, Product)
+        others = [self.written(factor, primes) for factor in formula.factors if not isinstance(factor, Sum)]
+        sums = [self.written(factor, primes) for factor in formula.factors if isinstance(factor, Sum)]
         # A sum reaches to the end of its line or bracket, so only the last needs none.
-        factors = sorted(formula.factors, key=lambda factor: isinstance(factor, Sum))
-        texts = [self.written(factor, primes) for factor in factors]
-        is_closed = [isinstance(factor, Sum) and factor is not factors[-1] for factor in factors]
-        return " ".join(
-            notation.bracketed.format(text) if closed else text for text, closed in zip(texts, is_closed, strict=True)
-        )
+        return " ".join([*others, *map(notation.bracketed.format, sums[:-1]), *sums[-1:]])

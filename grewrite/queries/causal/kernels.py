@@ -1,5 +1,6 @@
 """Distributions as products of conditionals, and sums over them that come out as short as a person would write them."""
 
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from itertools import chain
 from typing import NamedTuple
@@ -16,7 +17,7 @@ from grewrite.queries import sets
 from grewrite.queries.causal.formulas import Formula, Probability, product, summed
 from grewrite.queries.library import builtin
 
-MOST_SUMS_TIDIED = 1000  # each takes a few searches of the graph, and nobody will read a formula with more
+_MOST_SUMS_TIDIED = 1000  # each takes a few searches of the graph, and nobody will read a formula with more
 
 
 class Kernel(NamedTuple):
@@ -25,9 +26,11 @@ class Kernel(NamedTuple):
     heads: frozenset[int]
     formula: Formula
 
-
-def product_of(kernels: Iterable[Kernel]) -> Formula:
-    return product(kernel.formula for kernel in kernels)
+    @property
+    def head(self) -> int:
+        """If it has only one."""
+        (node,) = self.heads
+        return node
 
 
 class Algebra:
@@ -35,12 +38,13 @@ class Algebra:
 
     def __init__(self, graph: MixedGraph, nodes: Ids, later: Ids) -> None:
         """`nodes` are all that will be mentioned, and hold their own ancestors. `later` hold their descendants."""
-        self._graph, self._place = graph, sweep_order(graph.edge_table.adjacency)[1].copy()
+        self._graph = graph
+        self._place = sweep_order(graph.edge_table.adjacency)[1].copy()
         self._place[later] += len(self._place)
-        self._order = self.in_order(nodes)
+        self._order = self._in_order(nodes)
         self._plain: dict[int, Kernel] = {}
 
-    def in_order(self, nodes: Ids) -> Ids:
+    def _in_order(self, nodes: Ids) -> Ids:
         return nodes[np.argsort(self._place[nodes])]
 
     def conditional(self, of: Iterable[int], given: Iterable[int]) -> Probability:
@@ -51,8 +55,9 @@ class Algebra:
 
     def factors(self, nodes: Ids) -> list[Kernel]:
         """The distribution of each node given those before it."""
-        index, nodes = self._graph.edge_table.adjacency, self.in_order(nodes).tolist()
-        new = [node for node in nodes if node not in self._plain]
+        index = self._graph.edge_table.adjacency
+        ordered = self._in_order(nodes).tolist()
+        new = [node for node in ordered if node not in self._plain]
         confounded = as_ids([node for node in new if len(index.along(node, DASHED))])
         stops = self._place[self._order].searchsorted(self._place[confounded]).astype(np.int32)
         pasts = SetBatch(self._order, np.zeros_like(stops), stops)
@@ -61,7 +66,7 @@ class Algebra:
         for node in new:
             given = regressors[node] if node in regressors else index.along(node, BACK)
             self._plain[node] = Kernel(frozenset([node]), Probability([node], given.tolist()))
-        return [self._plain[node] for node in nodes]
+        return [self._plain[node] for node in ordered]
 
     def _merged(self, kernels: Sequence[Kernel], unwanted: Collection[int]) -> Probability | None:
         """Their product, summed over those nodes, as one probability if the chain rule makes it one."""
@@ -76,23 +81,26 @@ class Algebra:
             known = known.union(term.of)
         return self.conditional(heads.difference(unwanted), outer)
 
-    def _summed(self, kernels: Sequence[Kernel], unwanted: frozenset[int]) -> Formula:
-        return self._merged(kernels, unwanted) or summed(unwanted, product_of(kernels))
+    def _summed_by_group(self, kernels: Sequence[Kernel], unwanted: frozenset[int]) -> list[Formula]:
+        """The factors of their product's sum over those nodes, with each sum around as little as it can be."""
+        factors: list[Formula] = []
+        for group in _tied(_without_barren(kernels, unwanted), unwanted):
+            over = unwanted & _heads_of(group)
+            factors.append(self._merged(group, over) or summed(over, product(kernel.formula for kernel in group)))
+        return factors
 
     def margin(self, kernels: Sequence[Kernel], kept: frozenset[int]) -> list[Kernel]:
-        """Kernels of one head each, for the distribution of those nodes."""
-        found = {min(kernel.heads): kernel for kernel in kernels if kernel.heads <= kept}
-        unwanted = frozenset(min(kernel.heads) for kernel in kernels).difference(kept)
-        for group in _tied(_without_barren(kernels, unwanted), unwanted):
+        """From kernels of one head each, those of the distribution of the kept nodes."""
+        found = {kernel.head: kernel for kernel in kernels if kernel.head in kept}
+        unwanted = _heads_of(kernels) - kept
+        under_a_sum = [kernel for kernel in kernels if not kernel.formula.free.isdisjoint(unwanted)]
+        for group in _tied(_without_barren(under_a_sum, unwanted), unwanted):
             before: list[Formula] = []
-            for end in (end for end, kernel in enumerate(group, 1) if not kernel.heads <= unwanted):
-                leading = _without_barren(group[:end], unwanted)
-                whole = product(
-                    self._summed(part, unwanted & _heads_of(part)) for part in _tied(leading, unwanted, lone=True)
-                )
-                heads = group[end - 1].heads
-                found[min(heads)] = Kernel(heads, self._quotient(whole, before, heads))
-                before = [whole]
+            for end, kernel in enumerate(group, 1):
+                if kernel.head in kept:
+                    whole = product(self._summed_by_group(group[:end], unwanted))
+                    found[kernel.head] = Kernel(kernel.heads, self._quotient(whole, before, kernel.heads))
+                    before = [whole]
         return list(found.values())
 
     def _quotient(self, whole: Formula, before: Sequence[Formula], heads: frozenset[int]) -> Formula:
@@ -103,14 +111,18 @@ class Algebra:
 
     def total(self, kernels: Sequence[Kernel], unwanted: frozenset[int]) -> list[Formula]:
         """The factors of their product's sum over those nodes."""
-        kernels = _without_barren(kernels, unwanted)
-        live: dict[int, Kernel] = dict(enumerate(kernels))
-        users: dict[int, set[int]] = {node: set() for node in unwanted}
+        return self._summed_by_group(self._with_sums_merged(_without_barren(kernels, unwanted), unwanted), unwanted)
+
+    def _with_sums_merged(self, kernels: Sequence[Kernel], unwanted: frozenset[int]) -> Sequence[Kernel]:
+        """Sums out each node whose kernels then make one probability."""
+        live = dict(enumerate(kernels))
+        users: dict[int, set[int]] = {}
         for number, kernel in live.items():
             for node in kernel.formula.free & unwanted:
-                users[node].add(number)
-        summed_over = as_ids([node for node in unwanted if users[node]])
-        for node in self.in_order(summed_over).tolist() if len(summed_over) <= MOST_SUMS_TIDIED else ():
+                users.setdefault(node, set()).add(number)
+        if len(users) > _MOST_SUMS_TIDIED:
+            return kernels
+        for node in self._in_order(as_ids(list(users))).tolist():
             numbers = sorted(users[node])
             if numbers and (merged := self._merged([live[number] for number in numbers], [node])):
                 for number in numbers:
@@ -119,8 +131,7 @@ class Algebra:
                 live[numbers[-1]] = Kernel(frozenset(merged.of), merged)
                 for other in merged.free & unwanted:
                     users[other].add(numbers[-1])
-        groups = _tied(_without_barren([live[number] for number in sorted(live)], unwanted), unwanted, lone=True)
-        return [self._summed(group, unwanted & _heads_of(group)) for group in groups]
+        return [live[number] for number in sorted(live)]
 
 
 def _heads_of(kernels: Iterable[Kernel]) -> frozenset[int]:
@@ -129,9 +140,7 @@ def _heads_of(kernels: Iterable[Kernel]) -> frozenset[int]:
 
 def _without_barren(kernels: Sequence[Kernel], unwanted: frozenset[int]) -> list[Kernel]:
     """A kernel whose heads are summed out, and that no other mentions, sums to 1."""
-    uses: dict[int, int] = {}
-    for node in chain.from_iterable(kernel.formula.free & unwanted for kernel in kernels):
-        uses[node] = uses.get(node, 0) + 1
+    uses = Counter(chain.from_iterable(kernel.formula.free & unwanted for kernel in kernels))
     left = []
     for kernel in reversed(kernels):
         if kernel.heads <= unwanted and all(uses[node] == 1 for node in kernel.heads):
@@ -142,8 +151,8 @@ def _without_barren(kernels: Sequence[Kernel], unwanted: frozenset[int]) -> list
     return left[::-1]
 
 
-def _tied(kernels: Sequence[Kernel], unwanted: frozenset[int], lone: bool = False) -> list[list[Kernel]]:
-    """The groups that share a sum. Kernels that are under none are groups of their own if `lone`, or left out."""
+def _tied(kernels: Sequence[Kernel], unwanted: frozenset[int]) -> list[list[Kernel]]:
+    """The groups that share a sum. A kernel that is under none is a group of its own."""
     leader = list(range(len(kernels)))
 
     def root(number: int) -> int:
@@ -158,6 +167,5 @@ def _tied(kernels: Sequence[Kernel], unwanted: frozenset[int], lone: bool = Fals
             leader[root(first_user.setdefault(node, number))] = root(number)
     groups: dict[int, list[Kernel]] = {}
     for number, kernel in enumerate(kernels):
-        if lone or not kernel.formula.free.isdisjoint(unwanted):
-            groups.setdefault(root(number), []).append(kernel)
+        groups.setdefault(root(number), []).append(kernel)
     return list(groups.values())
