@@ -1,19 +1,21 @@
 """Load-time checks of one transform, as written, so that errors use its author's words and positions."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
+from typing import NamedTuple
 
 from grewrite.base.errors import GrewriteError, LimitError, Span, code, did_you_mean, listed
 from grewrite.base.limits import MOST_PLACES
 from grewrite.base.text import counted
-from grewrite.engine.definitions import Linked, parts_of, signature
+from grewrite.engine.definitions import Linked, heads_of, parameters_of, parts_of, signature
 from grewrite.engine.program import EXTEND
-from grewrite.engine.variables import new_variables, require_bound, without_a_call
+from grewrite.engine.variables import advice_for_a_call, check_variables
 from grewrite.graph.marks import ANY, LETTER, ends_of
 from grewrite.syntax import tree
 from grewrite.syntax.tree import Atom, Name, SetExpression
 
 _RESULTS = {"graph": "a graph", "nodes": "nodes", "relation": "a relation", "verdict": "a verdict"}
-MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
+_MOST_CONDITIONS = 64  # planning a rule takes time cubic in this
 
 
 def checked(transform: Linked, names: Sequence[str]) -> Linked:
@@ -21,26 +23,44 @@ def checked(transform: Linked, names: Sequence[str]) -> Linked:
     return _Checker(transform, names).run()
 
 
+class _Declared(NamedTuple):
+    """A relation's places, and where it first gets them."""
+
+    places: int
+    span: Span
+
+
+def _relations_of(transform: Linked) -> dict[str, _Declared]:
+    found: dict[str, _Declared] = {}
+    for step in tree.every_step(transform.definition.steps):
+        if isinstance(step, tree.Input):
+            found.setdefault(step.name.text, _Declared(step.places, step.span))
+        elif isinstance(step, tree.Assignment) and (call := transform.relation_call(step.value)):
+            found.setdefault(step.name.text, _Declared(transform.applies[call.name.text].places, step.span))
+        for atom in heads_of(step, "relation"):
+            if atom.positive:
+                found.setdefault(str(atom.subject), _Declared(len(atom.terms), atom.span))
+    return found
+
+
+def _sample_atom(relation: str, places: int) -> str:
+    return f"{relation}({', '.join('ijk'[:places])})"
+
+
+def _late_accepts(step: tree.Accepts) -> GrewriteError:
+    return GrewriteError("`accepts` comes before every other step", step.span, "move it to the top")
+
+
 class _Checker:
     def __init__(self, transform: Linked, names: Sequence[str]) -> None:
-        self._linked, self._definition, self._others, self._names = (
-            transform,
-            transform.definition,
-            transform.applies,
-            names,
-        )
+        self._linked, self._names = transform, names
+        self._definition = transform.definition
+        self._others = transform.applies
+        self._relations = _relations_of(transform)
         self._parameters: list[str] = []
         self._lets: list[str] = []
-        self._derived: dict[str, tuple[int, Span]] = {}  # each relation's places, and where it first gets them
-        self._loops, self._makes_nodes = 0, False
-        for step in tree.every_step(self._definition.steps):
-            if isinstance(step, tree.Input):
-                self._derived.setdefault(step.name.text, (step.places, step.span))
-            elif isinstance(step, tree.Assignment) and (call := transform.relation_call(step.value)):
-                self._derived.setdefault(step.name.text, (self._others[call.name.text].places, step.span))
-            for atom in (atom for rule in getattr(step, "rules", None) or () for atom in rule.head):
-                if atom.form == "relation" and atom.positive:
-                    self._derived.setdefault(str(atom.subject), (len(atom.terms), atom.span))
+        self._open_loops = 0
+        self._makes_nodes = False
 
     def run(self) -> Linked:
         self._signature()
@@ -48,25 +68,31 @@ class _Checker:
         form, places = "graph", 0
         match self._definition.steps[-1:]:
             case [tree.Return(form=form, relation=relation)]:
-                places = self._derived[relation.text][0] if relation else 0
+                places = self._relations[relation.text].places if relation else 0
             case [tree.Application(name)]:
                 form, places = self._others[name.text].form, self._others[name.text].places
         return self._linked._replace(
-            form=form, places=places, relations=tuple(self._derived), makes_nodes=self._makes_nodes
+            form=form, places=places, relations=tuple(self._relations), makes_nodes=self._makes_nodes
         )
 
     def _steps(self, steps: Sequence[tree.Step]) -> None:
-        for step, following in zip(steps, [*steps[1:], None], strict=False):
+        for step, following in zip_longest(steps, steps[1:]):
             self._step(step)
-            is_late = isinstance(following, tree.Accepts) and not isinstance(step, tree.Accepts)
-            if late := following if is_late else step if self._loops and isinstance(step, tree.Accepts) else None:
-                raise GrewriteError("`accepts` comes before every other step", late.span, "move it to the top")
-            if isinstance(step, tree.Return) and self._loops:
+            self._position(step, following)
+
+    def _position(self, step: tree.Step, following: tree.Step | None) -> None:
+        if isinstance(step, tree.Accepts):
+            if self._open_loops:
+                raise _late_accepts(step)
+        elif isinstance(following, tree.Accepts):
+            raise _late_accepts(following)
+        elif isinstance(step, tree.Return):
+            if self._open_loops:
                 raise GrewriteError("`repeat` cannot hold a `return`", step.span, "move it below the closing brace")
-            if isinstance(step, tree.Return) and following:
+            if following:
                 raise GrewriteError("nothing can follow `return`", following.span, "move this step above it")
-            if isinstance(step, tree.Application) and (following or self._loops):
-                self._require_graph(step)
+        elif isinstance(step, tree.Application) and (following or self._open_loops):
+            self._require_graph(step)
 
     def _require_graph(self, step: tree.Application) -> None:
         if (form := self._others[step.name.text].form) != "graph":
@@ -75,7 +101,7 @@ class _Checker:
             raise GrewriteError(message, step.name.span, advice)
 
     def _making_nodes(self, span: Span, subject: str) -> None:
-        if self._loops:
+        if self._open_loops:
             raise GrewriteError(f"`repeat` cannot hold {subject}: it might never end", span, "make the nodes before it")
         self._makes_nodes = True
 
@@ -83,7 +109,7 @@ class _Checker:
         definition = self._definition
         if len(definition.given) > 1:
             raise GrewriteError("only one set can follow the bar", definition.given[1].name.span)
-        for name, default, _ in (*definition.parameters, *definition.given):
+        for name, default, _ in parameters_of(definition):
             if name.text in self._parameters:
                 raise GrewriteError(f"there are two parameters called {code(name.text)}", name.span)
             if default:
@@ -102,9 +128,9 @@ class _Checker:
             case tree.Input(name, places):
                 self._relation(name.text, places, step.span)
             case tree.Repeat():
-                self._loops += 1
+                self._open_loops += 1
                 self._steps(step.steps)
-                self._loops -= 1
+                self._open_loops -= 1
             case tree.Assignment(name, value) if call := self._linked.relation_call(value):
                 self._invocation(call, "relation")
                 for argument in call.sets:
@@ -119,27 +145,35 @@ class _Checker:
                 for argument in step.arguments:
                     self._set(argument)
             case tree.Stage():
-                for rule in step.rules:
-                    self._rule(rule)
-                    for atom in (atom for atom in rule.head if atom.form == "new"):
-                        if not step.once:
-                            message = "a `stage` cannot make new nodes: it might never end"
-                            raise GrewriteError(message, atom.span, "put this rule in a `once`")
-                        self._making_nodes(atom.span, "`new`")
+                self._stage(step)
             case tree.Return():
-                for nodes in filter(None, (step.nodes, step.equal_to)):
-                    self._set(nodes)
-                if step.relation:
-                    self._relation(step.relation.text, None, step.relation.span)
-                for rule in step.rules or ():
-                    self._rule(rule)
-                    for atom in rule.head:
-                        if atom.form != "edge" or not atom.positive:
-                            raise GrewriteError(
-                                "a `return` block writes into an empty graph, so it can only add edges",
-                                atom.span,
-                                "move this rule to a `once` before it",
-                            )
+                self._return(step)
+
+    def _stage(self, stage: tree.Stage) -> None:
+        for rule in stage.rules:
+            self._rule(rule)
+            for atom in rule.head:
+                if atom.form != "new":
+                    continue
+                if not stage.once:
+                    message = "a `stage` cannot make new nodes: it might never end"
+                    raise GrewriteError(message, atom.span, "put this rule in a `once`")
+                self._making_nodes(atom.span, "`new`")
+
+    def _return(self, step: tree.Return) -> None:
+        for nodes in filter(None, (step.nodes, step.equal_to)):
+            self._set(nodes)
+        if step.relation:
+            self._relation(step.relation.text, None, step.relation.span)
+        for rule in step.rules or ():
+            self._rule(rule)
+            for atom in rule.head:
+                if atom.form != "edge" or not atom.positive:
+                    raise GrewriteError(
+                        "a `return` block writes into an empty graph, so it can only add edges",
+                        atom.span,
+                        "move this rule to a `once` before it",
+                    )
 
     def _accepts(self, step: tree.Accepts) -> None:
         for side in step.condition:
@@ -148,7 +182,7 @@ class _Checker:
             return
         converter = self._transform(step.through)
         keeps_its_nodes = converter.form == "graph" and not converter.makes_nodes
-        if converter.definition.parameters or converter.definition.given or not keeps_its_nodes:
+        if parameters_of(converter.definition) or not keeps_its_nodes:
             advice = f"use `{EXTEND}`, or a transform without parameters that returns a graph on all nodes"
             raise GrewriteError(f"{code(step.through.text)} cannot convert a graph", step.through.span, advice)
 
@@ -161,7 +195,7 @@ class _Checker:
 
     def _called(self, name: Name, arguments: Sequence[SetExpression], span: Span) -> Linked:
         applied = self._transform(name)
-        wanted = len(applied.definition.parameters) + len(applied.definition.given)
+        wanted = len(parameters_of(applied.definition))
         if len(arguments) != wanted:
             raise GrewriteError(
                 f"{code(name.text)} takes {counted(wanted, 'set')}, but is given {len(arguments)}",
@@ -171,7 +205,8 @@ class _Checker:
         return applied
 
     def _invocation(self, call: tree.Invocation, form: str) -> None:
-        called, name = self._called(call.name, call.sets, call.span), code(call.name.text)
+        called = self._called(call.name, call.sets, call.span)
+        name = code(call.name.text)
         if called.form != form:
             advice = {"graph": f"write `apply {call.span.text}`", "relation": f"write `let r = {call.span.text}` alone"}
             raise GrewriteError(
@@ -185,26 +220,24 @@ class _Checker:
         for part in parts_of(expression):
             if isinstance(part, Name) and not part.is_all and part.text not in known:
                 advice = did_you_mean(part.text, [*known, "all"]) or "make it a parameter, or define it with `let`"
-                if part.text in self._derived:
-                    variables = ", ".join("ijk"[: self._derived[part.text][0]])
-                    advice = f"it is a relation: in a rule, write `{part.text}({variables})`"
+                if part.text in self._relations:
+                    atom = _sample_atom(part.text, self._relations[part.text].places)
+                    advice = f"it is a relation: in a rule, write `{atom}`"
                 raise GrewriteError(f"there is no set {code(part.text)} here", part.span, advice)
             if isinstance(part, tree.Relatives | tree.Invocation) and rule:
-                raise GrewriteError("a rule can use named sets only", part.span, without_a_call(part, rule, known))
+                raise GrewriteError("a rule can use named sets only", part.span, advice_for_a_call(part, rule, known))
             if isinstance(part, tree.Invocation):
                 if not may_invoke:
                     raise GrewriteError("a transform cannot be called here", part.span, "call it in a `let`")
                 self._invocation(part, "nodes")
 
     def _rule(self, rule: tree.Rule) -> None:
-        if len(rule.body) + len(rule.head) > MOST_CONDITIONS:
+        if len(rule.body) + len(rule.head) > _MOST_CONDITIONS:
             raise LimitError(
-                f"a rule can have {MOST_CONDITIONS} conditions and effects at most",
+                f"a rule can have {_MOST_CONDITIONS} conditions and effects at most",
                 rule.name.span,
                 "split it with a relation",
             )
-        binders = [atom for atom in rule.body if atom.positive and atom.form != "differ"]
-        bound = list(dict.fromkeys(term.text for atom in binders for term in atom.terms))
         for atom in rule.body:
             if atom.form == "relation":
                 self._relation(str(atom.subject), len(atom.terms), atom.span, atom.terms[0].text)
@@ -212,11 +245,7 @@ class _Checker:
                 self._set(atom.subject, rule)
         for atom in rule.head:
             self._effect(atom, rule)
-        for atom in rule.body:
-            require_bound(atom.terms, bound, rule)
-        made = new_variables(rule, bound)
-        for atom in rule.head:
-            require_bound(atom.terms, [*bound, *made], rule)
+        check_variables(rule)
 
     def _effect(self, atom: Atom, rule: tree.Rule) -> None:
         if atom.form in ("new", "role"):
@@ -246,13 +275,15 @@ class _Checker:
                 )
 
     def _relation(self, name: str, places: int | None, span: Span, variable: str | None = None) -> None:
-        if name not in self._derived:
-            step = f"input {name}({', '.join('ijk'[: places or 2])})"
-            advice = did_you_mean(name, self._derived) or f"if the model has it as facts, add the step `{step}`"
+        """A `return` states no `places`. In a rule, `variable` is the first that it is used with."""
+        if name not in self._relations:
+            step = f"input {_sample_atom(name, places or 2)}"
+            advice = did_you_mean(name, self._relations) or f"if the model has it as facts, add the step `{step}`"
             if name in (*self._parameters, *self._lets):
-                advice = f"it is a set: write `{f'{variable} in' if variable else 'return nodes'} {name}`"
+                use = f"{variable} in {name}" if variable else f"return nodes {name}"
+                advice = f"it is a set: write `{use}`"
             raise GrewriteError(f"no rule of this transform derives the relation {code(name)}", span, advice)
-        own_places, first = self._derived[name]
+        own_places, first = self._relations[name]
         if places and places > MOST_PLACES:
             raise GrewriteError(f"a relation has at most {MOST_PLACES} places, not {places}", span)
         if places and places != own_places:

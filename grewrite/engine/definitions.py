@@ -22,9 +22,24 @@ class Linked(NamedTuple):
 
     def relation_call(self, value: tree.Union) -> tree.Invocation | None:
         """The value of a `let`, if it is just a transform that returns a relation."""
-        call = value.items[0]
-        is_call = len(value.items) == 1 and isinstance(call, tree.Invocation) and call.name.text in self.applies
-        return call if is_call and self.applies[call.name.text].form == "relation" else None  # type: ignore[union-attr, return-value]
+        match value.items:
+            case [tree.Invocation(name) as call] if name.text in self.applies:
+                return call if self.applies[name.text].form == "relation" else None
+        return None
+
+
+def parameters_of(definition: Definition) -> list[tree.Parameter]:
+    """With the one after the bar last."""
+    return [*definition.parameters, *definition.given]
+
+
+def rules_of(step: tree.Step) -> Sequence[tree.Rule]:
+    """Its own, so a loop has none."""
+    return (step.rules or ()) if isinstance(step, tree.Stage | tree.Return) else ()
+
+
+def heads_of(step: tree.Step, form: str) -> list[tree.Atom]:
+    return [atom for rule in rules_of(step) for atom in rule.head if atom.form == form]
 
 
 def transforms_named_in(definition: Definition) -> Iterator[Name]:

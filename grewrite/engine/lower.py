@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from grewrite.base import limits
 from grewrite.base.errors import Span
-from grewrite.engine.definitions import Linked
+from grewrite.engine.definitions import Linked, parameters_of, rules_of
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula, stored_set
 from grewrite.engine.lowered_rules import Rules, grown_in
 from grewrite.engine.lowered_sets import GIVEN, Draft, Scope
@@ -37,44 +37,59 @@ class _Returned(NamedTuple):
 
 def lower(transform: Linked) -> Program:
     definition = transform.definition
-    parameters = tuple(unique(p.name.text, 0) for p in (*definition.parameters, *definition.given))
-    lowering = _Lowering(definition.name.span, [stored_set(name) for name in parameters[len(definition.parameters) :]])
-    returned = lowering.transform(transform, [stored_set(name) for name in parameters])
-    if returned is None:
-        lowering.keep(Keep(lowering.draft.alive))
-    return Program(parameters, tuple(lowering.draft.steps), *returned or ())
+    parameters = tuple(unique(parameter.name.text, 0) for parameter in parameters_of(definition))
+    arguments = [stored_set(name) for name in parameters]
+    lowering = _Lowering(definition.name.span, arguments[-1] if definition.given else None)
+    returned = lowering.transform(transform, arguments)
+    if returned:
+        return Program(parameters, tuple(lowering.draft.steps), returned.nodes, returned.relation)
+    lowering.keep(Keep(lowering.draft.alive))
+    return Program(parameters, tuple(lowering.draft.steps))
+
+
+def _sets_changed_by(steps: Sequence[tree.Step], transform: Linked) -> list[str]:
+    lets = [step for step in steps if isinstance(step, tree.Assignment)]
+    assigned = [step.name.text for step in lets if not transform.relation_call(step.value)]
+    grown = [name for step in steps for name in grown_in(step)]
+    return list(dict.fromkeys(assigned + grown))
 
 
 def _leaves_the_graph_alone(step: Step) -> bool:
     if isinstance(step, Admit):
         return not any(option.through for option in step.options)
-    return isinstance(step, Assign | Input | Copy) or (isinstance(step, Stage) and not step.changes_edges)
+    if isinstance(step, Stage):
+        return not step.changes_edges
+    return isinstance(step, Assign | Input | Copy)
 
 
 class _Lowering:
-    def __init__(self, span: Span, given: Sequence[Formula]) -> None:
+    def __init__(self, span: Span, given: Formula | None) -> None:
+        """`given` is the conditioning set of the outermost transform, if it has one."""
         self.draft = Draft(lambda call, scope: self._invoked(call, scope).nodes)
         self._rules = Rules(self.draft)
         self._scopes: list[Scope] = []
-        self._recorded = [NOTHING, *given]  # conditioning sets that the caller knows of
-        self._takes_in_selected = bool(given)
-        self._conditioned = given[0] if given else NOTHING  # so far, as far as is known
-        self._span, self._size = span, 0
+        self._given = given
+        self._conditioned = NOTHING if given is None else given  # so far, as far as is known
+        self._span = span
+        self._size = 0
         self._open_loops = 0
 
     def transform(self, transform: Linked, arguments: Sequence[Formula]) -> _Returned | None:
         """None if it returns a graph, which is then the working one."""
-        definition, outer_query = transform.definition, self._scopes[-1].query if self._scopes else None
-        query = outer_query or (definition.name.text if transform.is_built_in else None)
-        names = [parameter.name.text for parameter in (*definition.parameters, *definition.given)]
+        definition = transform.definition
+        query = self._scopes[-1].query if self._scopes else None
+        if not query and transform.is_built_in:
+            query = definition.name.text
+        names = [parameter.name.text for parameter in parameters_of(definition)]
         scope = Scope(transform, next(self.draft.numbers), dict(zip(names, arguments, strict=True)), query, {})
         if definition.given:
             scope.sets[GIVEN] = arguments[-1]
         self._scopes.append(scope)
         if options := [self._acceptance(step, scope) for step in definition.steps if isinstance(step, tree.Accepts)]:
             self.draft.steps.append(Admit(query or scope.owner, options))
-        returned, first = None, len(self.draft.steps)
+        first = len(self.draft.steps)
         start = self.draft.starts[scope.number] = Recall(unique("start", scope.number), self.draft.alive)
+        returned = None
         for step in definition.steps:
             returned = self._step(step, scope)
         if scope.number in self.draft.recalled:
@@ -83,7 +98,7 @@ class _Lowering:
         return returned
 
     def _step(self, step: tree.Step, scope: Scope) -> _Returned | None:
-        self._size += 1 + len(getattr(step, "rules", None) or ())
+        self._size += 1 + len(rules_of(step))
         limits.TRANSFORM_SIZE.check(self._size, "with all that it applies, this has at least", self._span)
         match step:
             case tree.Assignment(name, value) if call := scope.transform.relation_call(value):
@@ -118,24 +133,28 @@ class _Lowering:
     def _applied(
         self, name: tree.Name, sets: Sequence[tree.SetExpression], scope: Scope, span: Span
     ) -> _Returned | None:
-        applied, values = scope.transform.applies[name.text], [self.draft.set(nodes, scope) for nodes in sets]
+        applied = scope.transform.applies[name.text]
+        values = [self.draft.set(nodes, scope) for nodes in sets]
         if applied.is_built_in and applied.definition.given and not scope.transform.is_built_in:
             values = self._as_in_a_call(name.text, values, span)
         return self.transform(applied, values)
 
     def _as_in_a_call(self, name: str, arguments: list[Formula], span: Span) -> list[Formula]:
         """The conditioning set takes in the selected nodes, and the other sets leave it out."""
-        draft, (*asked, given) = self.draft, arguments
-        if not self._takes_in_selected:
+        draft = self.draft
+        *asked, given = arguments
+        if self._given is None:  # or else the caller has put them there
             draft.steps.append(selection := Selection(draft.fresh("selected")))
             given = draft.either(given, draft.both(stored_set(selection.name), draft.alive, span), span)
-        if (gone := draft.both(given, ~draft.either(draft.alive, self._conditioned, span), span)) != NOTHING:
+        gone = draft.both(given, ~draft.either(draft.alive, self._conditioned, span), span)
+        if gone != NOTHING:
             draft.steps.append(Presence(gone, name, span))
         self._conditioned = draft.either(self._conditioned, given, span)
         return [*(draft.both(nodes, ~given, span) for nodes in asked), given]
 
     def _invoked(self, call: tree.Invocation, scope: Scope) -> _Returned:
-        draft, start = self.draft, len(self.draft.steps)
+        draft = self.draft
+        start = len(draft.steps)
         alive, conditioned = draft.alive, self._conditioned
         returned = self._applied(call.name, call.sets, scope, call.span)
         assert returned
@@ -150,31 +169,28 @@ class _Lowering:
 
     def _repeat(self, loop: tree.Repeat, scope: Scope) -> None:
         """Each set that the loop changes is carried from pass to pass under one name."""
-        draft, rules, inner = self.draft, self._rules, list(tree.every_step(loop.steps))
-        lets = [step for step in inner if isinstance(step, tree.Assignment)]
-        names = [step.name.text for step in lets if not scope.transform.relation_call(step.value)]
-        names += [name for step in inner if isinstance(step, tree.Stage) for name in grown_in(step)]
-        carried = {name: draft.store(name, scope.sets.get(name, NOTHING)) for name in dict.fromkeys(names)}
+        draft, rules = self.draft, self._rules
+        inner = list(tree.every_step(loop.steps))
+        changed = _sets_changed_by(inner, scope.transform)
+        carried = {name: draft.store(name, scope.sets.get(name, NOTHING)) for name in changed}
         scope.sets.update(carried)
-        own = set(map(scope.relation, scope.transform.relations))
-        alive = {}
-        if any(isinstance(step, tree.Application) for step in inner):
-            alive[_ALL] = draft.alive = draft.store(_ALL, draft.alive)
-            rules.stale |= rules.written | own
-        lasting = frozenset(rules.written | own)
+        lasting = frozenset(rules.written).union(map(scope.relation, scope.transform.relations))
+        may_lose_nodes = any(isinstance(step, tree.Application) for step in inner)
+        if may_lose_nodes:
+            carried[_ALL] = draft.alive = draft.store(_ALL, draft.alive)
+            rules.stale |= lasting
+        alive = draft.alive
 
         outer, draft.steps = draft.steps, []
         self._open_loops += 1
         for step in loop.steps:
             self._step(step, scope)
         self._open_loops -= 1
-        values = {
-            name: draft.store(name, draft.alive if name == _ALL else scope.sets[name]) for name in carried | alive
-        }
-        carry = tuple(Assign(nodes.sets[0], values[name]) for name, nodes in (carried | alive).items())
-        scope.sets.update(carried)
-        draft.alive = alive.get(_ALL, draft.alive)
-        outer.append(Repeat(tuple(draft.steps), carry, lasting, draft.alive, loop.span))
+        values = {**scope.sets, _ALL: draft.alive}
+        carry = tuple(Assign(nodes.sets[0], draft.store(name, values[name])) for name, nodes in carried.items())
+        scope.sets.update({name: carried[name] for name in changed})
+        draft.alive = alive
+        outer.append(Repeat(tuple(draft.steps), carry, lasting, alive, loop.span))
         draft.steps = outer
 
     def _acceptance(self, step: tree.Accepts, scope: Scope) -> Acceptance:
@@ -198,7 +214,9 @@ class _Lowering:
         if step.rules is not None:
             rules = tuple(self._rules.rule(rule, scope, scope) for rule in step.rules)
             stage = Stage(f"return of {scope.owner}", rules, True, span, next(draft.numbers))
-        given = scope.sets.get(GIVEN) if scope.sets.get(GIVEN) not in self._recorded else None
+        given = scope.sets.get(GIVEN)
+        if given in (NOTHING, self._given):  # the caller knows of these
+            given = None
         kinds = tuple(kind.text for kind in step.kinds)
         claim = Claim(kinds, kept, given, scope.transform.is_built_in) if kinds or given else None
         self.keep(Keep(kept, stage, claim))

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from grewrite.base.errors import Span
+from grewrite.engine.definitions import heads_of
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula
 from grewrite.engine.lowered_sets import Draft, Scope
 from grewrite.engine.program import Condition, Differ, Edge, Effect, Mark, Member, Relation, Rule, as_written
@@ -15,12 +16,9 @@ def _terms(atom: tree.Atom) -> tuple[str, ...]:
     return tuple(term.text for term in atom.terms)
 
 
-def _heads(stage: tree.Stage, form: str) -> list[tuple[tree.Rule, tree.Atom]]:
-    return [(rule, atom) for rule in stage.rules for atom in rule.head if atom.form == form]
-
-
-def grown_in(stage: tree.Stage) -> list[str]:
-    return list(dict.fromkeys(atom.subject.text for _, atom in _heads(stage, "member")))  # type: ignore[union-attr]
+def grown_in(step: tree.Step) -> list[str]:
+    sets = (atom.subject for atom in heads_of(step, "member"))
+    return list(dict.fromkeys(nodes.text for nodes in sets if isinstance(nodes, tree.Name)))
 
 
 class Rules:
@@ -38,36 +36,41 @@ class Rules:
         for name in grown_in(stage):
             scope.sets[name] = draft.store(name, scope.sets[name])
             draft.growing.update(scope.sets[name].sets)
-        self._roles = {str(atom.subject): draft.store(str(atom.subject), NOTHING) for _, atom in _heads(stage, "role")}
+        self._roles = {str(atom.subject): draft.store(str(atom.subject), NOTHING) for atom in heads_of(stage, "role")}
         rules = tuple(self.rule(rule, before if stage.once else scope, scope) for rule in stage.rules)
         rules = tuple(rule._replace(body=(*rule.body, *tables.get(rule.span, ()))) for rule in rules)
         draft.growing.clear()
-        name = f"{'once' if stage.once else 'stage'} {stage.name.text if stage.name else ''}".strip()
-        draft.add_stage(f"{name} of {scope.owner}", rules, stage.once, stage.span)
+        keyword = "once" if stage.once else "stage"
+        name = f"{keyword} {stage.name.text}" if stage.name else keyword
+        draft.add_stage(f"{name} of {scope.owner}", rules, stage.span, once=stage.once)
         draft.steps += (GiveRole(role, nodes, stage.span) for role, nodes in self._roles.items())
         draft.alive = afterwards
 
     def _new_nodes(self, stage: tree.Stage, scopes: Sequence[Scope]) -> tuple[dict[Span, list[Condition]], Formula]:
-        """They are made before the round, which must not see them but through these conditions of its rules.
+        """Makes them before the round, which sees them only through a table of each one with its arguments.
 
-        Also gives the nodes of the working graph after the round.
+        Gives the conditions that read those tables, by rule; and the nodes of the working graph after the round.
         """
-        draft, span, news = self._draft, stage.span, _heads(stage, "new")
+        draft, span = self._draft, stage.span
+        news = [(rule, atom) for rule in stage.rules for atom in rule.head if atom.form == "new"]
         if not news:
             return {}, draft.alive
         uses, wishes = [], []
         for rule, atom in news:
             name, arguments = str(atom.subject), _terms(atom)[1:]
-            uses.append(NewNode(name, len(arguments), atom.is_unordered, draft.fresh(name), draft.fresh(name)))
+            use = NewNode(name, len(arguments), atom.is_unordered, draft.fresh(name), draft.fresh(name))
+            uses.append(use)
             body = self._body(rule, scopes[-1])
-            wish = Relation(uses[-1].wanted, arguments or body[0].terms[:1], True, atom.span)
+            # A relation needs a place, so a node without arguments is wished for by any variable.
+            wish = Relation(use.wanted, arguments or body[0].terms[:1], True, atom.span)
             wishes.append(Rule(rule.name.text, body, (wish,), rule.span))
-        draft.add_stage(f"the new nodes of {scopes[-1].owner}", tuple(wishes), True, span, written=False)
+        draft.add_stage(f"the new nodes of {scopes[-1].owner}", tuple(wishes), span, once=True, written=False)
 
         old = draft.store("old", EVERYTHING)
         for scope in scopes:  # a set such as `all - S` does not grow
             scope.sets.update({name: draft.both(nodes, old, span) for name, nodes in scope.sets.items()})
-        afterwards, draft.alive = draft.either(draft.alive, ~old, span), draft.both(draft.alive, old, span)
+        afterwards = draft.either(draft.alive, ~old, span)
+        draft.alive = draft.both(draft.alive, old, span)
         draft.steps.append(MakeNodes(uses, afterwards))
         tables: dict[Span, list[Condition]] = {}
         for (rule, atom), use in zip(news, uses, strict=True):
@@ -88,13 +91,15 @@ class Rules:
         source = Relation(relation, ("a", "b", "c")[:places], True, span)
         part = source._replace(name=self._draft.fresh(as_written(relation)))
         guards = (Member(nodes, (term,), span) for term in source.terms)
-        self._draft.add_stage(span.text, (Rule("return", (source, *guards), (part,), span),), True, span, written=False)
+        rule = Rule("return", (source, *guards), (part,), span)
+        self._draft.add_stage(span.text, (rule,), span, once=True, written=False)
         return part.name
 
     def _body(self, rule: tree.Rule, scope: Scope) -> tuple[Condition, ...]:
         body: list[Condition] = []
         for atom in rule.body:
-            if atom.form == "differ" or (atom.form == "edge" and not atom.positive):
+            is_missing_edge = atom.form == "edge" and not atom.positive  # which is between two different nodes
+            if atom.form == "differ" or is_missing_edge:
                 body.append(Differ(_terms(atom), atom.span))
             if atom.form != "differ":
                 body.append(self._atom(atom, scope))
@@ -105,8 +110,9 @@ class Rules:
         return tuple(body)
 
     def _holds_only_of_the_living(self, atom: Condition) -> bool:
-        is_current = isinstance(atom, Edge) or (isinstance(atom, Relation) and atom.name not in self.stale)
-        return is_current and atom.positive  # type: ignore[union-attr]
+        if isinstance(atom, Relation):
+            return atom.positive and atom.name not in self.stale
+        return isinstance(atom, Edge) and atom.positive
 
     def _effect(self, atom: tree.Atom, scope: Scope) -> Effect:
         if atom.form == "mark":

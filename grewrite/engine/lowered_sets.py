@@ -37,7 +37,7 @@ class Draft:
         self.steps: list[Step] = []
         self.alive = EVERYTHING  # the nodes of the working graph
         self.numbers = count(1)
-        self.growing: set[str] = set()
+        self.growing: set[str] = set()  # the stored sets that the stage at hand adds to
         self.starts: dict[int, Recall] = {}  # by scope: the way back to the graph that it began with
         self.recalled: set[int] = set()  # the scopes that take it
         self._invoke = invoke
@@ -47,9 +47,8 @@ class Draft:
             return self.alive if expression.is_all else scope.sets[expression.text]
         if isinstance(expression, tree.Relatives):
             nodes = self.set(expression.argument, scope)
-            return self.either(
-                self._relatives(expression, nodes), self._of_gone(expression, nodes, scope), expression.span
-            )
+            found = self._relatives(expression, nodes)
+            return self.either(found, self._of_gone(expression, nodes, scope), expression.span)
         if isinstance(expression, tree.Invocation):
             return self._invoke(expression, scope)
         if isinstance(expression, tree.Union):
@@ -63,12 +62,15 @@ class Draft:
         return result
 
     def either(self, a: Formula, b: Formula, span: Span) -> Formula:
-        return Formula.__or__(*self._narrowed(a, b, span))
+        a, b = self._narrowed(a, b, span)
+        return a | b
 
     def both(self, a: Formula, b: Formula, span: Span) -> Formula:
-        return Formula.__and__(*self._narrowed(a, b, span))
+        a, b = self._narrowed(a, b, span)
+        return a & b
 
     def _narrowed(self, a: Formula, b: Formula, span: Span) -> list[Formula]:
+        """Stores them first, if together they read more sets than one formula can."""
         if len(sets_in((a, b))) <= WIDEST:
             return [a, b]
         if any(len(side.sets) > 1 and self.growing.intersection(side.sets) for side in (a, b)):
@@ -86,7 +88,7 @@ class Draft:
         self.steps.append(assign := Assign(self.fresh(name), value))
         return stored_set(assign.name)
 
-    def add_stage(self, title: str, rules: tuple[Rule, ...], once: bool, span: Span, written: bool = True) -> None:
+    def add_stage(self, title: str, rules: tuple[Rule, ...], span: Span, *, once: bool, written: bool = True) -> None:
         self.steps.append(Stage(title, rules, once, span, next(self.numbers), written))
 
     def _of_gone(self, call: tree.Relatives, nodes: Formula, scope: Scope) -> Formula:
@@ -105,12 +107,13 @@ class Draft:
         return found
 
     def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
-        found, span = self.store(" ".join(call.span.text.split()), NOTHING), call.span
+        span = call.span
+        found = self.store(" ".join(span.text.split()), NOTHING)
         edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
         starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
         rules = tuple(
             Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)
             for start in starts
         )
-        self.add_stage(span.text, rules, False, span, written=False)
+        self.add_stage(span.text, rules, span, once=False, written=False)
         return found

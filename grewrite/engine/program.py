@@ -75,8 +75,9 @@ class Rule(NamedTuple):
         return tuple(dict.fromkeys(term for atom in self.body for term in atom.terms))
 
 
-def takes_away(effect: Effect) -> bool:
-    return isinstance(effect, Mark) or (not isinstance(effect, Member) and not effect.positive)
+def _takes_away(effect: Effect) -> bool:
+    is_dropped = isinstance(effect, Edge | Relation) and not effect.positive
+    return is_dropped or isinstance(effect, Mark)
 
 
 class MarkingError(GrewriteError):
@@ -106,7 +107,7 @@ class Stage(NamedTuple):
 
     @property
     def drops(self) -> bool:
-        return any(takes_away(effect) for rule in self.rules for effect in rule.head)
+        return any(_takes_away(effect) for rule in self.rules for effect in rule.head)
 
 
 EXTEND = "extend"  # the one conversion that is not a transform
@@ -125,7 +126,8 @@ class Acceptance:
         without: str | None = None,
     ) -> None:
         self.kinds, self.causal, self.condition, self.without = kinds, causal, condition, without
-        self.through, self.converter = through, converter  # a name, and the linked transform if it is one
+        self.through = through  # the name of a conversion
+        self.converter = converter  # its linked transform, unless it is EXTEND
 
 
 class Admit:
@@ -188,5 +190,7 @@ def stages_of(steps: Iterable[Step]) -> Iterator[Stage]:
     for step in steps:
         if isinstance(step, Repeat):
             yield from stages_of(step.steps)
-        elif isinstance(stage := step.stage if isinstance(step, Keep) else step, Stage):
-            yield stage
+        elif isinstance(step, Stage):
+            yield step
+        elif isinstance(step, Keep) and step.stage:
+            yield step.stage

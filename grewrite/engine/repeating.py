@@ -1,6 +1,7 @@
 """`repeat`: operations that run again until a pass changes nothing."""
 
 from collections.abc import Iterator, Sequence
+from itertools import count
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -9,8 +10,7 @@ from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, LimitError
 from grewrite.engine.program import Repeat
 from grewrite.engine.state import State
-from grewrite.graph.marks import STORED
-from grewrite.graph.pairs import Ids, Pairs
+from grewrite.graph.pairs import Ids
 
 
 class Operation(Protocol):
@@ -20,18 +20,19 @@ class Operation(Protocol):
 def unrolled(operations: Sequence[Operation], state: State) -> Iterator[Operation]:
     """Without loops. The caller runs each on the state before it asks for the next."""
     for operation in operations:
-        yield from operation.passes(state) if isinstance(operation, Loop) else [operation]
+        if isinstance(operation, Loop):
+            yield from operation.passes(state)
+        else:
+            yield operation
 
 
 def _same_facts(one: Sequence[Ids], other: Sequence[Ids]) -> bool:
-    if len(one[0]) != len(other[0]) or not len(one[0]):
-        return len(one[0]) == len(other[0])
+    if len(one[0]) != len(other[0]):
+        return False
+    if not len(one[0]):
+        return True
     first, second = (np.stack(columns)[:, np.lexsort(columns)] for columns in (one, other))
     return np.array_equal(first, second)
-
-
-def _same_pairs(one: Pairs, other: Pairs) -> bool:
-    return one is other or np.array_equal(np.sort(one.keys()), np.sort(other.keys()))
 
 
 class Loop(NamedTuple):
@@ -44,9 +45,9 @@ class Loop(NamedTuple):
 
     def passes(self, state: State) -> Iterator[Operation]:
         """Brent's method finds a cycle of any length, with one earlier state to compare with."""
-        earlier, earlier_pass, number = state.snapshot(), 0, 0
-        while True:
-            before, number = state.snapshot(), number + 1
+        earlier, earlier_pass = state.snapshot(), 0
+        for number in count(1):
+            before = state.snapshot()
             yield from unrolled(self.operations, state)
             state.relations = {name: facts for name, facts in state.relations.items() if name in self.step.lasting}
             if self._are_alike(state, before):
@@ -70,6 +71,6 @@ class Loop(NamedTuple):
         changed = (name for name in self.step.lasting if one.relations.get(name) is not other.relations.get(name))
         return (
             all(np.array_equal(one.sets[name], other.sets[name]) for name in self.step.carried)
-            and all(_same_pairs(one.edges.of(letter), other.edges.of(letter)) for letter in STORED)
             and all(_same_facts(one.columns(name), other.columns(name)) for name in changed)
+            and one.edges.same_as(other.edges)
         )
