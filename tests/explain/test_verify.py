@@ -30,3 +30,14 @@ def test_success_counts_its_cases_and_claims_no_proof():
     assert (found.value, found.cases) == (True, 3 + 2 * 9 + 6 * 27 + 10)
     assert "not a proof" in str(found)
     assert found.data() == {"value": True, "cases": found.cases, "counterexample": None}
+
+
+@pytest.mark.parametrize("kind", ["admg", "mag", "essential", "pag", "cyclic"])
+def test_verify_over_a_kind(kind):
+    right = "transform t(S | C) { apply cov(S, C) }; "
+    found = gw.run(f"{right} verify t against cov over {kind} upto 3 samples 20")[0]
+    assert found
+    assert gw.run(f"verify pag preserves independence over {kind} upto 3 samples 4")[0]
+    wrong = "transform t(S | C) { return on S { r: i *-* j => i <-> j } }\n"
+    failure = script(f"{wrong} verify t against cov over {kind}")
+    assert script(wrong + failure.out).status == 1

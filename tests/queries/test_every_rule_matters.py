@@ -11,7 +11,7 @@ from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
 from grewrite.queries.causal.instruments import _Search as Instruments
 from tests.queries import test_paths
-from tests.queries.causal import test_identification
+from tests.queries.causal import test_front_door, test_identification
 from tests.support import oracles, properties
 from tests.support.rules import edited
 from tests.support.samples import MAGS_AND_PAGS
@@ -137,7 +137,7 @@ def identification():
     for question in test_identification.questions(150, 0):
         test_identification.check(*question)
     for model in FRONT_DOORS:
-        test_identification.check_front_door(gw.model(model), ["x"], ["y"])
+        test_front_door.check_front_door(gw.model(model), ["x"], ["y"])
 
 
 def selection():

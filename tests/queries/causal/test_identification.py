@@ -1,4 +1,4 @@
-"""Formulas against true interventions, hedges and front-door sets against their definitions."""
+"""Formulas against true interventions, and hedges against their definition."""
 
 import random
 
@@ -10,6 +10,7 @@ import grewrite as gw
 from tests.support import oracles
 from tests.support.binary import BinaryModel, random_admg
 from tests.support.command import objects, script
+from tests.support.surgery import cut
 
 
 def questions(count, seed, sizes=(4, 5, 6, 7)):
@@ -33,14 +34,6 @@ def probabilities(formula):
         return [formula]
     parts = [formula["of"]] if "sum" in formula else formula.get("product") or formula["ratio"]
     return [term for part in parts for term in probabilities(part)]
-
-
-def without(graph, unwanted):
-    return gw.Graph.from_edges([edge for edge in graph.edges() if not unwanted(*edge)], graph.nodes)
-
-
-def cut(graph, into=(), out_of=()):
-    return without(graph, lambda a, mark, b: b in into or a in (into if mark == "<->" else out_of))
 
 
 def check_hedge(graph, X, Y, Z, hedge):
@@ -117,34 +110,6 @@ def test_a_formula_past_the_limit_is_refused_and_the_verdict_stays(monkeypatch):
     assert found
     with pytest.raises(gw.LimitError, match="is identified"):
         str(found)
-
-
-def is_front_door(graph, X, Y, Z):
-    arrows = oracles.arrows_of(graph)
-    arrows.remove_nodes_from(Z)
-    return (
-        not any(nx.has_path(arrows, x, y) for x in X for y in Y)
-        and (not Z or oracles.separation_in(cut(graph, out_of=X))(X, Z))
-        and (not Z or oracles.separation_in(cut(graph, out_of=Z))(Z, Y, X))
-    )
-
-
-def check_front_door(graph, X, Y):
-    candidates = list(oracles.subsets(set(graph.nodes) - {*X, *Y}))
-    valid = [set(Z) for Z in candidates if is_front_door(graph, X, Y, Z)]
-    assert [set(Z) for Z in candidates if graph.frontdoor(X, Y, Z)] == valid
-    found = graph.frontdoor(X, Y)
-    assert (found is None) == (not valid)
-    assert found is None or (set(found) in valid and not any(set(found) > Z for Z in valid))
-
-
-@pytest.mark.parametrize("count", [150, pytest.param(600, marks=pytest.mark.exhaustive)])
-def test_front_door_sets(count):
-    generator = random.Random(count)
-    for _ in range(count):
-        graph = random_admg(generator, 7, 0.35, 0.08)
-        X, Y = generator.choice([(["v0"], ["v6"]), (["v1"], ["v6"]), (["v1", "v2"], ["v6"]), (["v1"], ["v5", "v6"])])
-        check_front_door(without(graph, lambda a, mark, b, X=X, Y=Y: mark == "->" and a in X and b in Y), X, Y)
 
 
 def test_adjust_says_whether_identify_succeeds():
