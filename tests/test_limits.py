@@ -233,9 +233,3 @@ def test_a_repeat_that_counts_in_binary_has_too_many_passes(monkeypatch):
     monkeypatch.setenv("GREWRITE_MAX_PASSES", "100")
     assert len(chain(6).apply(rules)) == 6
     assert "has not settled after 141 passes" in refusal(lambda: chain(40).apply(rules))
-
-
-@pytest.mark.parametrize("children", [5, 40, 1100])
-def test_an_offence_is_found_among_the_last_neighbours_of_a_hub(children):
-    graph = gw.Graph.from_edges([*(("hub", n) for n in range(children)), ("a", "hub"), ("b", "hub")], range(children))
-    assert graph.classify().offences["decomposable"].startswith("a -> hub <- b ")

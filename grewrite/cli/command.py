@@ -16,9 +16,10 @@ from grewrite.formats.registry import OF_RESULTS, WRITABLE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.script.answers import Answer
 from grewrite.script.loading import File
-from grewrite.script.session import Session
+from grewrite.script.session import Mode, Session
 from grewrite.syntax import tree
 
+_TEXT_OF_E = "<-e>"  # its name in messages
 _EXAMPLES = """examples:
   grewrite                               the REPL, where `help` lists the queries
   grewrite -e "Y ~ X + U; X ~ Z; cov"    a model and a query
@@ -35,7 +36,8 @@ def _parser() -> argparse.ArgumentParser:
         epilog=_EXAMPLES,
         formatter_class=partial(argparse.RawDescriptionHelpFormatter, width=80),
     )
-    add, formats = parser.add_argument, [*OF_RESULTS, *WRITABLE]
+    add = parser.add_argument
+    formats = [*OF_RESULTS, *WRITABLE]
     add("files", nargs="*", metavar="FILE", help="scripts, rules and models, in order; - is standard input")
     add("-e", action="append", default=[], metavar="TEXT", dest="texts", help="statements to run after the files")
     add("-i", action="store_true", dest="stay", help="then stay in the REPL")
@@ -54,8 +56,24 @@ def _standard_input(session: Session) -> File:
 
 
 def _prints(file: File) -> bool:
-    """A file that prints nothing is wanted for its model. Converting that must not write the files that it names."""
     return any(isinstance(statement, tree.Output) and not statement.path for statement in file.statements)
+
+
+def _files(options: argparse.Namespace, session: Session, then_input: bool) -> list[File]:
+    """All are parsed before any is run."""
+    files = [_standard_input(session) if name == "-" else File.on_disk(name) for name in options.files]
+    files += [File(source_of(_TEXT_OF_E, text), "dag", is_on_disk=False) for text in options.texts]
+    if then_input:
+        files.append(_standard_input(session))
+    return files
+
+
+def _mode_for(file: File, options: argparse.Namespace) -> Mode:
+    if options.check:
+        return "check"
+    may_convert = options.format in WRITABLE and options.format != "json"
+    is_wanted_for_its_model = may_convert and file.source.name != _TEXT_OF_E and not _prints(file)
+    return "define" if is_wanted_for_its_model else "run"  # converting must not write the files that it names
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -64,29 +82,25 @@ def main(arguments: Sequence[str]) -> int:
     except SystemExit as stop:
         return int(stop.code or 0)
     console = Console(options.format)
-    session = Session(MixedGraph, console.warn, "check" if options.check else "run")
+    session = Session(MixedGraph, console.warn)
     session.progress = console.progress
     wants_input = options.stay or not (options.files or options.texts)
     interactive = wants_input and is_terminal(sys.stdin)
     Policy.is_one_shot = not interactive
-    done: list[File] = []
+    files: list[File] = []
     with console.reporting():
-        files = [_standard_input(session) if name == "-" else File.on_disk(name) for name in options.files]
-        files += [File(source_of("<-e>", text), "dag", is_on_disk=False) for text in options.texts]
-        files += [_standard_input(session)] if wants_input and not interactive else []
-        is_conversion = options.format in WRITABLE and options.format != "json" and not options.check
+        files = _files(options, session, then_input=wants_input and not interactive)
         for file in files:
-            if is_conversion and file.source.name != "<-e>" and not _prints(file):
-                session.mode = "define"
+            session.mode = _mode_for(file, options)
             console.show_all(session.run_file(file))
-            session.mode = "check" if options.check else "run"
-            done.append(file)
         session.finish(complete=not interactive)
-        if options.format not in ("text", "json") and not (console.shown or options.check or interactive):
+        has_nothing_to_show = not (console.shown or options.check or interactive)
+        if has_nothing_to_show and options.format not in ("text", "json"):
             console.show_all([Answer(session.workspace.graph)])  # a conversion
     if interactive and console.status <= FAILED:
         from grewrite.cli.repl import Repl
 
-        return Repl(session, console, done).run()
+        session.mode = "check" if options.check else "run"
+        return Repl(session, console, files).run()
     record_debts()
     return console.status

@@ -3,7 +3,8 @@
 import os
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, nullcontext, suppress
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
+from functools import partial
 from typing import TextIO
 
 from grewrite.base.errors import GrewriteError, GrewriteWarning
@@ -14,6 +15,7 @@ from grewrite.script.answers import Answer
 
 FINE, FAILED, ERROR = range(3)
 _COLOURS = {"error": "1;31", "warning": "1;33", "help": "1;36"}
+_WIDEST_HELP = 120  # columns
 
 
 def is_terminal(stream: TextIO | None) -> bool:
@@ -24,15 +26,28 @@ def wants_colour(stream: TextIO | None) -> bool:
     return is_terminal(stream) and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
 
+def columns_of(stream: TextIO) -> int:
+    """Of a terminal. Some say 0."""
+    return os.get_terminal_size(stream.fileno()).columns or 80
+
+
+def _coloured(line: str) -> str:
+    label, colon, rest = line.partition(":")
+    return f"\x1b[{_COLOURS[label]}m{label}\x1b[0m{colon}{rest}" if label in _COLOURS else line
+
+
 class Console:
     def __init__(self, format: str) -> None:
-        self.format, self.status, self.shown = format, FINE, False
-        self._reader_left, self._last_was_long = sys.stdout is None, False
+        self.format = format
+        self.status = FINE
+        self.shown = False  # whether any result has been
+        self._last_was_long = False
+        self._reader_left = sys.stdout is None
         self._meter = None
         if is_terminal(sys.stderr):
             from grewrite.cli.meter import Meter
 
-            self._meter = Meter()
+            self._meter = Meter(partial(columns_of, sys.stderr))
         if hasattr(sys.stdout, "reconfigure"):
             sys.stdout.reconfigure(encoding=None if is_terminal(sys.stdout) else "utf-8", errors="backslashreplace")
 
@@ -40,14 +55,14 @@ class Console:
         if self._meter:
             self._meter.fraction = done, total
 
+    def _without_meter(self) -> AbstractContextManager[None]:
+        return self._meter.hidden() if self._meter else nullcontext()
+
     def say(self, text: str) -> None:
         """On standard error."""
         if wants_colour(sys.stderr):
-            parts = (line.partition(":") for line in text.split("\n"))
-            text = "\n".join(
-                f"\x1b[{_COLOURS[a]}m{a}\x1b[0m{b}{c}" if a in _COLOURS else a + b + c for a, b, c in parts
-            )
-        with self._meter.hidden() if self._meter else nullcontext(), suppress(OSError):
+            text = "\n".join(map(_coloured, text.split("\n")))
+        with self._without_meter(), suppress(OSError):
             if sys.stderr:
                 print(text, file=sys.stderr, flush=True)
 
@@ -80,28 +95,39 @@ class Console:
             for note in losses(answer.value, self.format):
                 self.warn(note)
             return () if answer.is_check else rendering.in_format(answer, self.format)
-        if hasattr(answer.value, "sections") and is_terminal(sys.stdout):
-            answer.value.width = min(120, os.get_terminal_size(sys.stdout.fileno()).columns or 80) - 1
-        return rendering.terminal_text(answer) if is_terminal(sys.stdout) else rendering.text(answer)
+        if not is_terminal(sys.stdout):
+            return rendering.text(answer)
+        if hasattr(answer.value, "sections"):  # help, whose module is loaded only when it is asked for
+            answer.value.width = min(_WIDEST_HELP, columns_of(sys.stdout)) - 1
+        return rendering.terminal_text(answer)
 
     def _show(self, answer: Answer) -> None:
         """If the reader goes away, as `head` does, the script still runs to its end."""
         if self._reader_left:
             return
         is_long = not isinstance(answer.value, bool)
-        gap = "\n" * (self.format == "text" and self.shown and (is_long or self._last_was_long))
+        wants_a_gap = self.format == "text" and self.shown and (is_long or self._last_was_long)
+        gap = "\n" if wants_a_gap else ""
         try:
             for piece in self._pieces(answer):
-                if isinstance(piece, bytes) and is_terminal(sys.stdout):
-                    raise GrewriteError(f"{self.format} is not text", help="redirect the output to a file")
-                with self._meter.hidden() if self._meter and is_terminal(sys.stdout) else nullcontext():
-                    sys.stdout.buffer.write(piece) if isinstance(piece, bytes) else sys.stdout.write(gap + piece)
-                gap, self.shown, self._last_was_long = "", True, is_long
+                self._write(piece if isinstance(piece, bytes) else gap + piece)
+                gap = ""
+                self.shown = True
+                self._last_was_long = is_long
             sys.stdout.flush()
         except BrokenPipeError:
             self._reader_left = True
         except OSError as error:
             raise GrewriteError(f"cannot write the results: {reason(error)}") from None
+
+    def _write(self, piece: str | bytes) -> None:
+        if isinstance(piece, str):
+            with self._without_meter() if is_terminal(sys.stdout) else nullcontext():
+                sys.stdout.write(piece)
+        elif is_terminal(sys.stdout):
+            raise GrewriteError(f"{self.format} is not text", help="redirect the output to a file")
+        else:
+            sys.stdout.buffer.write(piece)
 
 
 def _as_our_error(error: Exception) -> GrewriteError:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
 
 from prompt_toolkit.completion import CompleteEvent, Completer, Completion, PathCompleter
@@ -16,7 +17,6 @@ from grewrite.formats.registry import FORMATS
 from grewrite.graph.kinds import KINDS
 from grewrite.script import words
 from grewrite.script.session import Session
-from grewrite.script.workspace import Unknowable
 from grewrite.syntax.machine import token_pattern
 from grewrite.syntax.tables import tables
 
@@ -30,9 +30,17 @@ STYLE = Style.from_dict(
     }
 )
 _MOST_OFFERS = 200
+_OPEN_PATH = r'(?:\b(?:load|fit|test|save|from)|(?<![-=])>)\s*"([^"]*)$'
 _BEFORE_A_QUERY = (
     r"(?:^|[;=]|\b(?:assert|not|why|trace|plan|matrix|numeric|symbolic|help|rules|verify|against|apply))\s*$"
 )
+
+
+def _start_of_last_word(line: str) -> int:
+    is_in_quotes = line.count('"') % 2 == 1
+    if is_in_quotes:
+        return line.rindex('"')
+    return len(line) - len(re.split(r"[^\w.]", line)[-1])
 
 
 class Completions(Completer):
@@ -41,11 +49,11 @@ class Completions(Completer):
 
     def get_completions(self, document: Document, complete_event: CompleteEvent) -> Iterator[Completion]:
         line = document.current_line_before_cursor
-        if path := re.search(r'(?:\b(?:load|fit|test|save|from)|(?<![-=])>)\s*"([^"]*)$', line):
+        if path := re.search(_OPEN_PATH, line):
             for found in PathCompleter(expanduser=True).get_completions(Document(path[1]), complete_event):
                 yield Completion(found.text + ("/" if found.display_text.endswith("/") else '"'), display=found.display)
             return
-        start = line.rindex('"') if line.count('"') % 2 else len(line) - len(re.split(r"[^\w.]", line)[-1])
+        start = _start_of_last_word(line)
         typed = line[start:].lstrip('"').casefold()
         offers = (word for word in self._words(line[:start]) if word.lstrip('"').casefold().startswith(typed))
         for word in dict.fromkeys(islice(offers, _MOST_OFFERS)):
@@ -54,20 +62,22 @@ class Completions(Completer):
 
     def _words(self, before: str) -> Iterator[str]:
         workspace = self._session.workspace
+        last_word = re.search(r"(\w+)\s+$", before)
+        query = workspace.query(last_word[1]) if last_word else None
         if re.search(r"\bas\s+$", before):
             yield from KINDS if re.search(r"\buse\b", before) else FORMATS
         elif re.search(r"\b(?:use|equivalent)\b[^;]*$", before):
             yield from map(spelled, workspace.models)
-        elif (word := re.search(r"(\w+)\s+$", before)) and (query := workspace.query(word[1])) and query.variants:
+        elif query and query.variants:
             yield from query.variants
         else:
             if re.search(_BEFORE_A_QUERY, before):
-                yield from (*workspace.transforms, *words.known(), *self._commands * (not before.strip()))
+                yield from (*workspace.transforms, *words.known())
+            if not before.strip():
+                yield from self._commands
             yield from map(spelled, workspace.sets)
-            try:
-                yield from map(spelled, workspace.models[workspace.current].graph(workspace.graph_type, False).nodes)
-            except (GrewriteError, Unknowable):
-                return
+            with suppress(GrewriteError):
+                yield from map(spelled, workspace.node_names(workspace.current))
 
 
 class Highlighter(Lexer):

@@ -35,7 +35,8 @@ def script_of(entries: Sequence[File], folder: str) -> Iterator[str]:
         if entry.is_on_disk:
             yield f"load {_rebased(entry.source.name, folder)}\n"
             continue
-        text, done = entry.source.text, 0
+        text = entry.source.text
+        done = 0
         for path in (path for statement in entry.statements for path in _paths(statement)):
             yield text[done : path.span.start] + _rebased(path_text(path), folder)
             done = path.span.end

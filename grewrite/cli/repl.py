@@ -28,6 +28,15 @@ from grewrite.script.workspace import Workspace
 from grewrite.syntax.mistakes import Unfinished
 from grewrite.syntax.parser import parse
 
+# A word and perhaps a path. A dot, a colon, brackets or a semicolon are let pass, as the habits of other shells.
+_COMMAND = re.compile(r"""\s*[.:]?(?P<word>\w+)(?:\s+(?P<argument>"[^"]*"|[\w./~][^\s+]*))?(?:\(\))?\s*;?\s*""")
+_LONGEST_NAME_IN_PROMPT = 20
+
+
+class _Checkpoint(NamedTuple):
+    workspace: Workspace
+    journal_length: int
+
 
 class Command(NamedTuple):
     usage: str
@@ -53,56 +62,69 @@ def _history() -> History:
     return InMemoryHistory()
 
 
+def _enter(event: KeyPressEvent) -> None:
+    buffer = event.current_buffer
+    if is_unfinished(buffer.text):
+        buffer.insert_text("\n")
+    else:
+        buffer.validate_and_handle()
+
+
+def _prompt_for(session: Session) -> PromptSession[str]:
+    keys = KeyBindings()
+    keys.add("enter")(_enter)
+    coloured = wants_colour(sys.stdout)
+    return PromptSession(
+        multiline=True,
+        prompt_continuation=lambda width, *_: "... ".rjust(width),
+        key_bindings=keys,
+        history=_history(),
+        completer=Completions(session, COMMANDS),
+        complete_while_typing=False,
+        lexer=Highlighter(session) if coloured else None,
+        style=STYLE,
+        color_depth=None if coloured else ColorDepth.MONOCHROME,
+    )
+
+
 class Repl:
     def __init__(self, session: Session, console: Console, already_run: Sequence[File]) -> None:
-        self._session, self._console, self._journal = session, console, list(already_run)
-        self._earlier: list[tuple[Workspace, int]] = []  # with the journal's length then
+        self._session, self._console = session, console
+        self._journal = list(already_run)
+        self._earlier: list[_Checkpoint] = []
         self._saved: set[str] = set()
         self._leaving = False
 
     def run(self) -> int:
-        keys, coloured = KeyBindings(), wants_colour(sys.stdout)
-
-        @keys.add("enter")
-        def _(event: KeyPressEvent) -> None:
-            buffer = event.current_buffer
-            buffer.insert_text("\n") if is_unfinished(buffer.text) else buffer.validate_and_handle()
-
-        prompt = PromptSession[str](
-            multiline=True,
-            prompt_continuation=lambda width, *_: "... ".rjust(width),
-            key_bindings=keys,
-            history=_history(),
-            completer=Completions(self._session, COMMANDS),
-            complete_while_typing=False,
-            lexer=Highlighter(self._session) if coloured else None,
-            style=STYLE,
-            color_depth=None if coloured else ColorDepth.MONOCHROME,
-        )
+        prompt = _prompt_for(self._session)
         self._console.say(f"grewrite {grewrite.__version__}. Type a model such as Y ~ X + U, or help. Ctrl-D leaves.")
         while not self._leaving:
-            current = self._session.workspace.current
             try:
-                self._take(
-                    prompt.prompt("grewrite> " if current == "main" else f"grewrite:{printable(current)[:20]}> ")
-                )
+                self._take(prompt.prompt(self._prompt_text()))
             except KeyboardInterrupt:
                 continue
             except EOFError:
                 break
         return FINE
 
+    def _prompt_text(self) -> str:
+        model = self._session.workspace.current
+        return "grewrite> " if model == "main" else f"grewrite:{printable(model)[:_LONGEST_NAME_IN_PROMPT]}> "
+
     def _take(self, text: str) -> None:
         """All of an input takes effect, or none of it."""
         session, console = self._session, self._console
-        before, console.status, console.shown = session.workspace.copy(), FINE, False
-        command = re.fullmatch(r"\s*[.:]?(\w+)(?:\s+(\"[^\"]*\"|[\w./~][^\s+]*))?(?:\(\))?\s*;?\s*", text)
+        before = session.workspace.copy()
+        console.status = FINE
+        console.shown = False
+        command = _COMMAND.fullmatch(text)
+        word, argument = command.groups("") if command else ("", "")
         try:
             with console.reporting():
-                if command and command[1] in COMMANDS:
-                    COMMANDS[command[1]].run(self, (command[2] or "").strip('"'))
-                elif command and command[1] == "help" and command[2] in COMMANDS:
-                    self._help([command[2]])
+                if word in COMMANDS:
+                    COMMANDS[word].run(self, argument.strip('"'))
+                elif word == "help" and argument in COMMANDS:
+                    self._help([argument])
                 elif text.strip():
                     self._statements(text, before)
         except KeyboardInterrupt:
@@ -116,15 +138,16 @@ class Repl:
         self._console.show_all(self._session.run_file(entry))
         self._session.finish(complete=False)
         if text.strip() == "help":
-            self._help(list(COMMANDS))
-        if not self._session.workspace.defines_the_same(before):
-            self._earlier.append((before, len(self._journal)))
-        elif self._console.status != FINE or text.split()[0] in ("help", "rules"):
-            return
-        self._journal.append(entry)
+            self._help([name for name in COMMANDS if name != "exit"])
+        has_changed_something = not self._session.workspace.defines_the_same(before)
+        is_worth_replaying = self._console.status == FINE and text.split()[0] not in ("help", "rules")
+        if has_changed_something:
+            self._earlier.append(_Checkpoint(before, len(self._journal)))
+        if has_changed_something or is_worth_replaying:
+            self._journal.append(entry)
 
     def _help(self, names: Sequence[str]) -> None:
-        entries = [COMMANDS[name][:2] for name in names if name != "exit"]
+        entries = [(COMMANDS[name].usage, COMMANDS[name].summary) for name in names]
         self._console.show_all([Answer(Help({"In the REPL": entries}))])
 
     def undo(self, _: str) -> None:

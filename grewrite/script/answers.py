@@ -40,24 +40,28 @@ class Listing(list[_Item], Report):
         return list(map(record_of, self))
 
     def lines(self) -> Iterator[str]:
-        yield self.title + (":" if self or not self.complete else f": {self.nothing}")
+        is_known_to_be_empty = self.complete and not self
+        yield f"{self.title}: {self.nothing}" if is_known_to_be_empty else f"{self.title}:"
         yield from (f"  {self._line(item)}" for item in self)
         if not self.complete:
-            yield f"stopped after {len(self):,}, and there are more: raise the limit with `limit {10 * len(self) or 9}`"
+            higher = 10 * len(self) or 9
+            yield f"stopped after {len(self):,}, and there are more: raise the limit with `limit {higher}`"
 
     def data(self) -> dict[str, Any]:
         return {"value": [record.get("value", record) for record in self.records()], "complete": self.complete}
 
 
 class PathListing(Listing[Any]):
-    nothing, columns = "none", ("path", "open", "causal")
+    nothing = "none"
+    columns = ("path", "open", "causal")
 
     def _line(self, item: Any) -> str:
         return f"{'open' if item.open else 'closed':8}{'causal' if item.causal else 'non-causal':12}{item}"
 
 
 class InstrumentListing(Listing[Any]):
-    nothing, columns = "none found", ("instrument", "given")
+    nothing = "none found"
+    columns = ("instrument", "given")
 
     def _line(self, item: Any) -> str:
         return str(item)

@@ -1,6 +1,5 @@
 """What `assert ... == ...` compares, and how the two sides differ."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from grewrite.base.errors import GrewriteError, listed
@@ -12,6 +11,8 @@ from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.results import NodeSet, Tuples, names_text, set_text
 from grewrite.script.answers import InstrumentListing, Listing, PathListing
 from grewrite.syntax.tree import Literal
+
+_COMPARABLE = (MixedGraph, NodeSet, Listing, Tuples, Matrix, bool)
 
 
 def _named_edges(graph: MixedGraph) -> dict[object, str]:
@@ -55,7 +56,7 @@ def _from_literal(literal: Literal, like: Any) -> Any:
 def difference(left: Any, right: Any) -> str | None:
     """How two results differ, if they do."""
     right = _from_literal(right, left) if isinstance(right, Literal) else right
-    sort = next((sort for sort in (MixedGraph, NodeSet, Listing, Tuples, Matrix, bool) if isinstance(left, sort)), None)
+    sort = next((sort for sort in _COMPARABLE if isinstance(left, sort)), None)
     if left is None or right is None:
         return None if left is right else "on one side there is no such set"
     if not sort or not isinstance(right, sort):
@@ -68,12 +69,11 @@ def difference(left: Any, right: Any) -> str | None:
         return left.difference(right)
     if sort is MixedGraph and left == right:
         return None
-    if isinstance(left, Listing) and isinstance(right, Listing) and not (left.complete and right.complete):
+    if any(isinstance(each, Listing) and not each.complete for each in (left, right)):
         raise GrewriteError("a listing that stopped at its limit cannot be compared", help="raise it with `limit`")
-    sides = _members(left), _members(right)
-
-    def only(mine: dict[object, str], theirs: dict[object, str]) -> Iterable[str]:
-        return (text for key, text in mine.items() if key not in theirs)
-
-    found = [(name, list(only(*pair))) for name, pair in (("left", sides), ("right", sides[::-1]))]
-    return "; ".join(f"only the {name} side has {listed(texts)}" for name, texts in found if texts) or None
+    of_left, of_right = _members(left), _members(right)
+    found = []
+    for side, mine, theirs in (("left", of_left, of_right), ("right", of_right, of_left)):
+        if texts := [text for key, text in mine.items() if key not in theirs]:
+            found.append(f"only the {side} side has {listed(texts)}")
+    return "; ".join(found) or None

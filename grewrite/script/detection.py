@@ -21,6 +21,9 @@ _SIGNS = {
     "json": r'\A\s*+\{\s*+"\w++"\s*+:',
     "csv": r"""(?im)^["']?(?:from|source|to|target)["']?\s*+[,;\t]|\A(?:"")?[,;\t]|\A"[^"\n]*+"[ ,;\t]\"""",
 }
+_SIGN_UNDER_DAG = r"(?m)^\[|Nodes:"  # bnlearn's and Tetrad's files, which are often called .dag or .txt
+_GRAPH_HEADER = r"(?i)(?:dag|mag|pag|graph)\b[^{\n]*+\s*+\{"
+_DOT_HEADER = r"(?im)^\s*+(?:strict\s++)?(?:di)?graph\b[^{\n~]*+\s*+\{"
 
 # What we know to be something else, with the way to make it readable.
 _UNREADABLE = {
@@ -55,24 +58,24 @@ def format_of(source: Source) -> str:
     opening = source.text[:_OPENING]
     if "{" in opening and (found := _graph_notation(source, is_dag=known == "dag")):
         return found
-    if known is None or re.search(r"(?m)^\[|Nodes:", opening):
-        signed = (format for format, sign in _SIGNS.items() if re.search(sign, opening))
-        return next((format for format in signed if not _is_script(source.text)), "dag")
+    if known is None or re.search(_SIGN_UNDER_DAG, opening):
+        signed = next((format for format, sign in _SIGNS.items() if re.search(sign, opening)), None)
+        if signed and not _is_script(source.text):
+            return signed
     return "dag"
 
 
 def _graph_notation(source: Source, is_dag: bool) -> str | None:
     """dagitty or DOT, if there is nothing around the graphs but titles. With statements, it is a script."""
-    if not re.search(r"(?i)(?:dag|mag|pag|graph)\b[^{\n]*+\s*+\{", source.text[:_OPENING]):
+    opening = source.text[:_OPENING]
+    if not re.search(_GRAPH_HEADER, opening):
         return None
-    if (
-        re.search(r"(?im)^\s*+(?:strict\s++)?(?:di)?graph\b[^{\n~]*+\s*+\{", source.text[:_OPENING])
-        and "<->" not in source.text
-    ):
+    if re.search(_DOT_HEADER, opening) and "<->" not in source.text:
         return None if _is_script(source.text) else "dot"
     from grewrite.formats.dagitty import graphs_in
 
-    outside, position = [], 0
+    outside = []
+    position = 0
     try:
         for header, braces in graphs_in(source):
             outside.append(source.text[position : header.start()])
@@ -90,4 +93,9 @@ def _is_script(text: str) -> bool:
         statements = parse(Source("", text))
     except GrewriteError:
         return bool(re.match(r"\s*+(?:model|transform)\s++\w++\s*+[{(]", text))
-    return any(not isinstance(s, tree.Output) or s.value.name.text in words.known() for s in statements)  # type: ignore[union-attr]
+    return not all(map(_could_be_a_title, statements))
+
+
+def _could_be_a_title(statement: tree.Statement) -> bool:
+    """A few words parse as a query, but not as one that there is."""
+    return isinstance(statement, tree.Output) and tree.as_call(statement.value).name.text not in words.known()

@@ -10,6 +10,7 @@ from grewrite.graph.results import NodeSet, Report
 from grewrite.graph.revising import edges_between, what_joins
 from grewrite.script.answers import Answer
 from grewrite.script.request import Context, Request
+from grewrite.script.spelling import Spelling
 from grewrite.script.workspace import Unknowable
 from grewrite.syntax import tree
 from grewrite.syntax.tree import as_call, lone_word
@@ -21,7 +22,8 @@ def evaluate(value: tree.Value, context: Context) -> Answer:
     """A lone word is a node or a set if there is one; then a query; and else a named result."""
     if isinstance(value, tree.Call):
         return answer_to(value, context)
-    workspace, word = context.workspace, lone_word(value)
+    workspace = context.workspace
+    word = lone_word(value)
     is_callable = word and (workspace.is_result(word.text) or workspace.query(word.text))
     if word and is_callable and not workspace.is_set(word.text):
         return answer_to(as_call(value), context)
@@ -59,24 +61,26 @@ def asserted(assertion: tree.Assertion, context: Context) -> Answer:
             continue
     if context.only_checks:
         raise Unknowable
+    reasons = []
     if assertion.right:
-        reason = difference(sides[0].value, sides[1].value) or ""
-        holds = not reason
+        how_they_differ = difference(sides[0].value, sides[1].value)
+        holds = not how_they_differ
+        reasons.append(how_they_differ or "the two sides are equal")
     else:
-        holds, reason = _truth(sides[0], assertion.left.span), ""
+        holds = _truth(sides[0], assertion.left.span)
     if holds != assertion.negated:
         return _checked(assertion.span, [], passes=True)
-    reasons = [reason or "the two sides are equal"] if assertion.right else []
-    reasons += [part for side in sides if hasattr(side.value, "__bool__") for part in _reasons_for(side)]
+    for verdict in filter(_is_verdict, sides):
+        reasons += _reasons_for(verdict)
     return _checked(assertion.span, reasons, passes=False)
 
 
 def edges_asserted(assertion: tree.EdgeAssertion, context: Context) -> Answer:
     """The model has each of the edges; or after `not`, none of them."""
-    graph, reasons = context.workspace.graph, []
+    graph = context.workspace.graph
     nodes, edges = graph.node_table, graph.edge_table
-    for *ends, mark in ((a, b, mark) for a, mark, b in stated_edges(assertion.edges)):
-        a, b = (nodes.labels[nodes.by_name[name]] if name in nodes.by_name else name for name in ends)
+    reasons = []
+    for a, mark, b in map(Spelling(nodes).edge, stated_edges(assertion.edges)):
         if ((a, mark, b) in edges_between(edges, nodes, a, b)) == assertion.negated:
             reasons.append(what_joins(edges, nodes, a, b))
     if context.only_checks:
@@ -104,7 +108,12 @@ def _reasons_for(verdict: Answer) -> list[str]:
     return reasons
 
 
+def _is_verdict(answer: Answer) -> bool:
+    """A result that holds one defines its own truth. A graph, a set or a listing has only a length."""
+    return hasattr(answer.value, "__bool__")
+
+
 def _truth(answer: Answer, span: Span) -> bool:
-    if answer.value is None or not hasattr(answer.value, "__bool__"):
+    if answer.value is None or not _is_verdict(answer):
         raise GrewriteError("this gives no verdict to assert", span, "compare it with `==`, as in `== { X <-> Y }`")
     return bool(answer.value)

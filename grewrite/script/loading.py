@@ -37,6 +37,12 @@ class File:
         return cls(read_source(name), format)
 
 
+def _free_name(wanted: str, workspace: Workspace) -> str:
+    while workspace.models.get(wanted, EMPTY) is not EMPTY:
+        wanted += "_"
+    return wanted
+
+
 def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
     """Each is named by its header or after the file. The first fills the current model, if that is empty.
 
@@ -45,23 +51,24 @@ def add_models(workspace: Workspace, file: File) -> Iterator[GrewriteWarning]:
     source = file.source
     stem = re.sub(r"\W", "_", os.path.splitext(os.path.basename(source.name).removesuffix(".gz"))[0])
     kind = workspace.models[workspace.current].lone_kind
+    was_empty = workspace.models[workspace.current] is EMPTY or bool(kind)
     doubts: list[GrewriteWarning] = []
     try:
         found = formats.read(source, file.format)
-        for loaded in found if kind else ():
-            loaded.builder.state_kind(kind)
+        if kind:
+            for loaded in found:
+                loaded.builder.state_kind(kind)
         graphs = [checked(loaded.builder.build(workspace.graph_type), doubts.append) for loaded in found]
     except GrewriteError as error:
         if not error.span and source.name not in error.message:
             error.message = f"in `{source.name}`, {error.message}"
         raise
     yield from doubts
-    was_empty, names = workspace.models[workspace.current] is EMPTY or kind, []
+    names = []
     for number, (loaded, graph) in enumerate(zip(found, graphs, strict=True), 1):
         yield from loaded.notes
-        name = loaded.name or (stem if len(found) == 1 else f"{stem}_{number}")
-        while workspace.models.get(name, EMPTY) is not EMPTY:
-            name += "_"
+        after_the_file = stem if len(found) == 1 else f"{stem}_{number}"
+        name = _free_name(loaded.name or after_the_file, workspace)
         workspace.models[name] = Model(graph)
         names.append(name)
     workspace.last = None

@@ -12,7 +12,9 @@ from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.cycles import CycleError
 from grewrite.graph.marks import BACK, DASHED
 from grewrite.graph.mixed import MixedGraph
+from grewrite.graph.nodes import Nodes
 from grewrite.queries.stating import checked
+from grewrite.script.spelling import Spelling
 from grewrite.syntax.tree import Declaration, Name, NamedEdge
 
 
@@ -37,9 +39,10 @@ Part = Declaration | Marked | Dropped | MixedGraph
 
 class Model:
     def __init__(self, part: Part | None = None, before: "Model | None" = None) -> None:
-        self._part, self._before = part, before if before and not before.is_empty else None
+        self._part = part
+        self._before = before if before and not before.is_empty else None
         self._graph = part if isinstance(part, MixedGraph) and not self._before else None
-        self._unsettled: GrewriteError | None = None
+        self._unsettled: GrewriteError | None = None  # what a later statement could still put right
 
     @property
     def is_empty(self) -> bool:
@@ -49,14 +52,13 @@ class Model:
     def lone_kind(self) -> str:
         """The kind that it states, if it has nothing else."""
         part = self._part
-        return (
-            (part.kind or "")
-            if isinstance(part, Declaration) and not (part.nodes or part.given or self._before)
-            else ""
-        )
+        if self._before or not isinstance(part, Declaration) or part.nodes or part.given:
+            return ""
+        return part.kind or ""
 
     def _parts(self) -> list[Part]:
-        parts, model = [], self
+        parts = []
+        model = self
         while model._part is not None:
             parts.append(model._part)
             model = model._before or EMPTY
@@ -75,21 +77,13 @@ class Model:
         return self._graph
 
     def _built(self, graph_type: type[MixedGraph]) -> MixedGraph:
-        builder, parts = GraphBuilder(), self._parts()
+        parts = self._parts()
         declarations = [part for part in parts if isinstance(part, Declaration)]
-        for part in parts:
-            if isinstance(part, MixedGraph):
-                builder.include(part)
-            elif isinstance(part, Declaration):
-                declare(builder, part)
-            elif isinstance(part, Dropped):
-                _drop(builder, part)
-            else:
-                for name in part.names:
-                    declare(builder, Declaration(name.span, roles=[(name.text, part.role)]))
+        builder = _builder_with(parts)
         _require_known(parts)
         if isinstance(parts[0], MixedGraph) and any(part.nodes for part in declarations):
-            _loosen(builder, parts[0], declarations)
+            builder.blocks = ()  # a result that is added to no longer has them
+            _require_not_given(parts[0], declarations)
         try:
             graph = checked(builder.build(graph_type))
         except CycleError as error:
@@ -104,20 +98,36 @@ EMPTY = Model()
 UNKNOWN = Model()  # the result of a query that `--check` did not run
 
 
-def _loosen(builder: GraphBuilder, result: MixedGraph, additions: list[Declaration]) -> None:
-    """A result that is added to no longer has its blocks."""
-    builder.blocks = ()
-    gone = set(result.given).difference(result.nodes)
-    for name, span in ((name, part.span) for part in additions for name in part.nodes if name in gone):
-        raise GrewriteError(f"this graph is conditional on {code(name)}, so that cannot be a node of it", span)
+def _builder_with(parts: list[Part]) -> GraphBuilder:
+    builder = GraphBuilder()
+    spelling = Spelling(parts[0].node_table if isinstance(parts[0], MixedGraph) else Nodes(()))
+    for part in parts:
+        if isinstance(part, MixedGraph):
+            builder.include(part)
+        elif isinstance(part, Declaration):
+            declare(builder, spelling.declaration(part))
+        elif isinstance(part, Dropped):
+            _drop(builder, part, spelling)
+        else:
+            for name in part.names:
+                declare(builder, Declaration(name.span, roles=[(spelling.label(name.text), part.role)]))
+    return builder
 
 
-def _drop(builder: GraphBuilder, part: Dropped) -> None:
-    label = {str(each): each for each in builder.index}  # a graph from Python may have integers
-    nodes = [label.get(name.text, name.text) for name in part.names]
+def _require_not_given(result: MixedGraph, additions: list[Declaration]) -> None:
+    gone = set(map(str, result.given)).difference(result.node_table.by_name)
+    for part in additions:
+        for name in part.nodes:
+            if name in gone:
+                message = f"this graph is conditional on {code(name)}, so that cannot be a node of it"
+                raise GrewriteError(message, part.span)
+
+
+def _drop(builder: GraphBuilder, part: Dropped, spelling: Spelling) -> None:
+    nodes = [spelling.label(name.text) for name in part.names]
     try:
         if part.edges:
-            revising.drop_edges(builder, [(label.get(a, a), mark, label.get(b, b)) for a, mark, b in part.edges])
+            revising.drop_edges(builder, list(map(spelling.edge, part.edges)))
         elif part.role:
             revising.drop_role(builder, part.role, nodes)
         else:
@@ -129,28 +139,31 @@ def _drop(builder: GraphBuilder, part: Dropped) -> None:
 def _require_known(parts: list[Part]) -> None:
     if not any(isinstance(part, Marked) for part in parts):
         return
-    known, marked = set[object](), list[Name]()
+    known: set[str] = set()
+    marked: list[Name] = []
     for part in parts:
         if isinstance(part, Marked):
             marked += part.names
-        elif not isinstance(part, Dropped):
-            known.update(part.nodes)
-        elif part.names:
+        elif isinstance(part, Dropped):
             gone = {name.text for name in part.names}
             marked = [name for name in marked if name.text not in gone]
-            known -= set() if part.role else gone
-    for name in (name for name in marked if name.text not in known):
-        nearest = did_you_mean(name.text, sorted(map(str, known)))
-        advice = nearest or f"declare it first, as in `{spelled(name.text)} ~ 1`"
+            if not part.role:
+                known -= gone
+        else:
+            known.update(map(str, part.nodes))
+    if name := next((name for name in marked if name.text not in known), None):
+        advice = did_you_mean(name.text, sorted(known)) or f"declare it first, as in `{spelled(name.text)} ~ 1`"
         raise GrewriteError(f"there is no node {code(name.text)}", name.span, advice)
 
 
 def _unstated_covariance(graph: MixedGraph, builder: GraphBuilder, parts: list[Part]) -> GrewriteError | None:
+    """lavaan lets factors without parents covary unasked, and we do not. So a script must say which it means."""
     declarations = [part for part in parts if isinstance(part, Declaration)]
     places: dict[str, Span] = {name: part.span for part in reversed(declarations) for name in part.factors}
     if len(places) < 2:
         return None
-    index, table = graph.edge_table.adjacency, graph.node_table
+    index = graph.edge_table.adjacency
+    table = graph.node_table
     dropped = {frozenset(edge[::2]) for part in parts if isinstance(part, Dropped) for edge in part.edges}
     factors = (name for name in places if name in table.index)
     parentless = sorted((name for name in factors if not len(index.along(table.id(name), BACK))), key=table.id)

@@ -18,12 +18,22 @@ from grewrite.queries import meaning
 from grewrite.script.answers import Answer, set_words
 
 _MOST_NODES_SPELLED_OUT = 20  # above this, the rule for missing edges stands alone: a list would be quadratic
-_TERMINAL_LINES, _TERMINAL_LINE_LENGTH = 200, 2000
+_TERMINAL_LINES = 200
+_TERMINAL_LINE_LENGTH = 2000
+_LINES_IN_A_PIECE = 1000  # each piece is one write
 _SHORTENED = 'shortened for the terminal; for all of it, pipe the output or add > "result.txt"'
 
 
 def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str]:
-    details, names = graph.details, list(map(spelled, graph.nodes))
+    names = list(map(spelled, graph.nodes))
+    yield from _heading(graph, names)
+    yield from _edges(graph, names, most_edges)
+    yield from _details(graph, most_facts=most_edges)
+    yield from _meaning(graph)
+
+
+def _heading(graph: MixedGraph, names: list[str]) -> Iterator[str]:
+    details = graph.details
     yield f"{kind_named(graph.kind).title} on {', '.join(names) or 'no nodes'}\n"
     if graph.given:
         selected = [label for label in graph.given if graph.origin and label in graph.origin.model.details.selected]
@@ -31,6 +41,9 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
         yield f"given {names_text(graph.given)}{note}\n"
     if details.blocks and details.kind:
         yield f"blocks, past first: {', '.join(map(set_text, details.blocks))}\n"
+
+
+def _edges(graph: MixedGraph, names: list[str], most_edges: int | None) -> Iterator[str]:
     pieces = edge_lines(
         graph,
         names,
@@ -42,6 +55,10 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
         yield f"  ... and {counted(graph.edge_count - most_edges, 'more edge')}, {_SHORTENED}\n"
     else:
         yield from pieces if graph.edge_count else ["  no edges\n"]
+
+
+def _details(graph: MixedGraph, most_facts: int | None) -> Iterator[str]:
+    details = graph.details
     for role, labels in graph.roles.items():
         yield f"{role} {names_text(labels)}\n"
     if details.fixed:
@@ -49,16 +66,20 @@ def graph_text(graph: MixedGraph, most_edges: int | None = None) -> Iterator[str
     yield from (f"equal {', '.join(map(edge_text, tie))}\n" for tie in details.equal)
     yield from (f"fixed by {quoted(text)}\n" for text in details.constraints)
     facts = (f"fact {fact_line(name, row)}\n" for name, rows in details.facts.items() for row in rows)
-    yield from islice(facts, most_edges)
+    yield from islice(facts, most_facts)
     if next(facts, None):
         yield f"... and more facts, {_SHORTENED}\n"
-    if rule := meaning.missing_edge_rule(graph):
-        if len(names) > _MOST_NODES_SPELLED_OUT or not meaning.has_statements(graph):
-            yield f"{rule}\n"
-        elif statements := list(meaning.statements(graph)):
-            yield f"{rule}:\n" + "".join(f"  {statement}\n" for statement in statements)
-        else:
-            yield "no independence is implied\n"
+
+
+def _meaning(graph: MixedGraph) -> Iterator[str]:
+    if not (rule := meaning.missing_edge_rule(graph)):
+        return
+    if len(graph.nodes) > _MOST_NODES_SPELLED_OUT or not meaning.has_statements(graph):
+        yield f"{rule}\n"
+    elif statements := list(meaning.statements(graph)):
+        yield f"{rule}:\n" + "".join(f"  {statement}\n" for statement in statements)
+    else:
+        yield "no independence is implied\n"
 
 
 def _lines(answer: Answer) -> Iterable[str]:
@@ -73,27 +94,32 @@ def _lines(answer: Answer) -> Iterable[str]:
     return [f"{answer.caption}: {words}" if answer.caption else words]
 
 
+def _notes(answer: Answer) -> Iterator[str]:
+    return (f"({printable(note)})\n" for note in answer.notes)
+
+
 def text(answer: Answer) -> Iterator[str]:
     if isinstance(answer.value, MixedGraph):
         yield from graph_text(answer.value)
     else:
         lines = iter(_lines(answer))
-        while batch := list(islice(lines, 1000)):
+        while batch := list(islice(lines, _LINES_IN_A_PIECE)):
             yield "\n".join(batch) + "\n"
-    yield from (f"({printable(note)})\n" for note in answer.notes)
+    yield from _notes(answer)
 
 
 def terminal_text(answer: Answer) -> Iterator[str]:
-    lines: Iterator[str]
-    if isinstance(answer.value, MixedGraph):
-        lines = (line for piece in graph_text(answer.value, _TERMINAL_LINES // 2) for line in piece.splitlines())
-        shown = list(lines)
+    if isinstance(answer.value, MixedGraph):  # which says itself what it leaves out
+        shown = [line for piece in graph_text(answer.value, _TERMINAL_LINES // 2) for line in piece.splitlines()]
+        has_more = False
     else:
-        shown = list(islice(lines := iter(_lines(answer)), _TERMINAL_LINES))
+        lines = iter(_lines(answer))
+        shown = list(islice(lines, _TERMINAL_LINES))
+        has_more = next(lines, None) is not None
     yield from (clipped(line, _TERMINAL_LINE_LENGTH) + "\n" for line in shown)
-    if next(lines, None) is not None or any(len(line) > _TERMINAL_LINE_LENGTH for line in shown):
+    if has_more or any(len(line) > _TERMINAL_LINE_LENGTH for line in shown):
         yield f"... {_SHORTENED}\n"
-    yield from (f"({printable(note)})\n" for note in answer.notes)
+    yield from _notes(answer)
 
 
 def json_line(answer: Answer) -> Iterator[str]:
@@ -133,7 +159,8 @@ def in_format(answer: Answer, format: str) -> Iterable[Any]:
     if format == "latex" and hasattr(value, "latex"):
         return [value.latex() + "\n"]
     if format in records.TABLES and (rows := _records(value)) is not None:
-        return records.written(list(rows[0]) if rows else getattr(value, "columns", ()), rows, format)
+        columns = list(rows[0]) if rows else getattr(value, "columns", ())
+        return records.written(columns, rows, format)
     raise GrewriteError(
         f"the result of {code(printable(answer.statement))} cannot be written as {code(format)}",
         help="any result can be text (.txt) or JSON; a listing or a table can also be CSV, Markdown or LaTeX",

@@ -8,29 +8,18 @@ from typing import Any, NamedTuple
 from grewrite.base.errors import GrewriteError, Span, code, did_you_mean, listed
 from grewrite.base.text import printable
 from grewrite.engine.definitions import parts_of
-from grewrite.formats.registry import by_extension
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label
 from grewrite.graph.pairs import NO_IDS, Ids
 from grewrite.queries import registry, sets
-from grewrite.script import words
+from grewrite.queries.query import Query
 from grewrite.script.answers import Answer
+from grewrite.script.misnomers import unknown_query
 from grewrite.script.workspace import Workspace
 from grewrite.syntax import tree
-from grewrite.syntax.keywords import YIELDING
 from grewrite.syntax.tree import path_text
 
-_ALSO_CALLED = {"cpdag": "essential", "covariance": "cov", "concentration": "con", "regression": "reg", "print": "show"}
-_ALSO_CALLED |= {
-    "adjustmentsets": "adjust",
-    "isadjustmentset": "adjust",
-    "instrumentalvariables": "instruments",
-    "impliedconditionalindependencies": "independences",
-    "dseparated": "dsep",
-    "equivalenceclass": "essential",
-    "markovblanket": "blanket",
-    "localtests": "test",
-}
+_MOST_DIGITS = 18  # so that a whole number fits 64 bits
 Progress = Callable[[int, int], None]
 
 
@@ -44,43 +33,49 @@ class Context(NamedTuple):
     only_checks: bool
 
 
+class Member(NamedTuple):
+    """What `why r(a, b)` asks about; or without a relation, `why X`."""
+
+    relation: tree.Name | None
+    nodes: list[tree.Name]
+
+
 class Request:
+    """`sweeps` is whether it follows a query that takes those."""
+
     def __init__(self, call: tree.Call, context: Context, sweeps: bool = False) -> None:
-        workspace, name = context.workspace, call.name
-        is_lone = call.span == name.span and not call.arguments
-        if (
-            is_lone
-            and workspace.is_result(name.text)
-            and not registry.wins_over_a_result(name.text, workspace.transforms)
-        ):
-            call = tree.Call(name._replace(text="show"), call.span, [name])
-            found = registry.find("show", {})
-        elif name.text == "dsep" and name.span == call.span and call.arguments:  # written with `_||_`
-            found = registry.find("dsep", {})
-        else:
-            found = (registry.SWEEPS.get(name.text) if sweeps else None) or workspace.query(name.text)
-        if not found:
-            raise unknown_query(name, workspace)
-        self.call, self.context, self.workspace = call, context, workspace
-        self.query, self.name = found, found.name
-        self.arguments = list(call.arguments)
+        self.context, self.workspace = context, context.workspace
+        self.call, self.query = _as_meant(call, self.workspace, sweeps)
+        self.name = self.query.name
+        self.arguments = list(self.call.arguments)
         self.variant = self._variant()
-        self.options = {word.text: value for word, value in call.options}
+        self.options = {word.text: value for word, value in self.call.options}
         self._check_shape()
+
         self.sets: list[Ids] = []
         self.given: Ids | None = None
-        self.subject = None
-        self.member = _member_in(call, workspace) if found.name == "why" else None
-        if call.subject and not self.member:
-            # A query that costs nothing looks at its subject's rules alone, which then needs no sets.
-            bare = found.is_free and not call.subject.arguments
-            self.subject = None if bare else Request(call.subject, context, found.takes_sweeps)
-        elif self.query.arguments in ("united", "sets"):
+        if self.query.arguments in ("united", "sets"):
             self._resolve_sets()
+        self.member = _member_in(self.call, self.workspace) if self.name == "why" else None
+        self.subject = self._subject()
+        self.edge = self._edge()
         names = map(self.word, range(len(self.arguments)))
         self.models = list(map(self.workspace.model, names)) if self.query.arguments == "models" else []
         self.transforms = list(map(self.workspace.transform, names)) if self.query.arguments == "transforms" else []
-        self.edge = call.edge and (self._end(call.edge[0]), call.edge[1], self._end(call.edge[2]))
+
+    def _subject(self) -> "Request | None":
+        subject = self.call.subject
+        if not subject or self.member:
+            return None
+        if self.query.is_free and not subject.arguments:  # it looks at its subject's rules alone, which need no sets
+            return None
+        return Request(subject, self.context, self.query.takes_sweeps)
+
+    def _edge(self) -> tuple[Label, str, Label] | None:
+        if not self.call.edge:
+            return None
+        a, mark, b = self.call.edge
+        return self._end(a), mark, self._end(b)
 
     @property
     def graph(self) -> MixedGraph:
@@ -99,7 +94,8 @@ class Request:
 
     def _variant(self) -> str:
         """The word that comes first. Before sets it is needed, and is no argument."""
-        variants, first = self.query.variants, next(iter(self.arguments), None)
+        variants = self.query.variants
+        first = self.arguments[0] if self.arguments else None
         word = first.text if isinstance(first, tree.Name) else ""
         if not variants or self.query.arguments != "sets":
             return word if word in variants else ""
@@ -129,27 +125,32 @@ class Request:
     def _check_shape(self) -> None:
         query, call = self.query, self.call
         if query.counts is not None and len(self.arguments) not in query.counts:
-            numbers = " or ".join(map(str, query.counts)) if query.counts != (0,) else "no"
-            noun = "set" if query.arguments == "sets" else "argument"
-            noun += "" if query.counts == (1,) else "s"
-            error = self.misuse(f"takes {numbers} {noun}, not {len(self.arguments)}")
-            if query.arguments == "sets" and len(self.arguments) > max(query.counts) > 0:
-                error.help = f"{error.help}; put the nodes of one set in braces"
-                error.help += ", and C after a bar" if query.bar else ""
-            elif self.arguments and getattr(self.arguments[0], "text", None) in self.workspace.models:
-                error.help = f"it looks at the current model: say `use {self.arguments[0].span.text}` first"
-            raise error
+            raise self._wrong_count(query.counts)
         if call.given and not query.bar:
             raise self.misuse("takes nothing after a bar", call.given.span)
         for word, _ in call.options:
             if word.text not in query.options:
                 raise self.misuse(f"has no option {code(word.text)}", word.span)
 
+    def _wrong_count(self, counts: tuple[int, ...]) -> GrewriteError:
+        takes_sets = self.query.arguments == "sets"
+        numbers = "no" if counts == (0,) else " or ".join(map(str, counts))
+        noun = "set" if takes_sets else "argument"
+        error = self.misuse(f"takes {numbers} {noun}{'' if counts == (1,) else 's'}, not {len(self.arguments)}")
+        first = self.arguments[0] if self.arguments else None
+        if takes_sets and len(self.arguments) > max(counts) > 0:
+            bar = ", and C after a bar" if self.query.bar else ""
+            error.help = f"{error.help}; put the nodes of one set in braces{bar}"
+        elif isinstance(first, tree.Name) and first.text in self.workspace.models:
+            error.help = f"it looks at the current model: say `use {first.span.text}` first"
+        return error
+
     def _resolve_sets(self) -> None:
         parts = (part for argument in (*self.arguments, self.call.given) if argument for part in parts_of(argument))
-        names = (part for part in parts if isinstance(part, tree.Name))
+        names = (part for part in parts if isinstance(part, tree.Name))  # lazy, since a set may list many
         self.workspace.require_knowable(names)
-        graph, conditioned = self.graph, NO_IDS
+        graph = self.graph
+        conditioned = NO_IDS
         if self.call.given:
             self.given = self.workspace.nodes(self.call.given)
         if self.query.bar:
@@ -157,9 +158,10 @@ class Request:
         self.sets = [self.workspace.nodes(argument, conditioned) for argument in self.arguments]
         if self.query.arguments == "united" and len(self.sets) > 1:
             self.sets = [sets.union(*self.sets)]
+        # A transform's sets may overlap each other, though not its conditioning set.
+        groups = [[nodes] for nodes in self.sets] if self.query.transform else [self.sets]
         try:
-            # A transform's sets may overlap each other, though not its conditioning set.
-            for group in ([nodes] for nodes in self.sets) if self.query.transform else [self.sets]:
+            for group in groups:
                 sets.require_disjoint(graph, group, conditioned)
         except GrewriteError as error:
             culprits = [name.span for name in names if error.message.startswith(code(name.text))]
@@ -185,7 +187,7 @@ class Request:
         return resolved(name._replace(text=path_text(name)), self.context.folder)
 
     def whole_number(self, name: tree.Name | None, default: Any = None) -> Any:
-        if name and not (name.text.isdecimal() and len(name.text) < 19):
+        if name and not (name.text.isdecimal() and len(name.text) <= _MOST_DIGITS):
             raise GrewriteError(f"expected a whole number, found {code(name.text)}", name.span)
         return int(name.text) if name else default
 
@@ -196,41 +198,41 @@ class Request:
         return value.text if value else None
 
 
-def _member_in(why: tree.Call, workspace: Workspace) -> tuple[tree.Name | None, list[tree.Name]] | None:
-    """The relation and the nodes of `why r(a, b)`, or the node of `why X`."""
-    subject, query = why.subject, why.subject and workspace.query(why.subject.name.text)
+def _as_meant(call: tree.Call, workspace: Workspace, sweeps: bool) -> tuple[tree.Call, Query]:
+    name = call.name
+    is_lone_word = call.span == name.span and not call.arguments
+    is_infix = call.span == name.span and bool(call.arguments)  # `A _||_ B` has no word to point at
+    names_a_result = is_lone_word and workspace.is_result(name.text)
+    if names_a_result and not registry.wins_over_a_result(name.text, workspace.transforms):
+        call = tree.Call(name._replace(text="show"), call.span, [name])
+        query = registry.find("show", {})
+    elif is_infix and name.text == "dsep":
+        query = registry.find("dsep", {})
+    elif sweeps and name.text in registry.SWEEPS:
+        query = registry.SWEEPS[name.text]
+    else:
+        query = workspace.query(name.text)
+    if not query:
+        raise unknown_query(name, workspace)
+    return call, query
+
+
+def _member_in(why: tree.Call, workspace: Workspace) -> Member | None:
+    subject = why.subject
     if not subject or subject.given or subject.options:
         return None
-    if not subject.arguments:
-        graphs = filter(None, (workspace.graph, workspace.last))
-        is_node = any(subject.name.text in graph.node_table.by_name for graph in graphs) or (
-            workspace.last_run and not query
-        )
-        return (None, [subject.name]) if is_node else None
-    first = subject.arguments[0]
-    is_bracketed = len(subject.arguments) == 1 and isinstance(first, tree.Union) and first.span.text[0] == "("
-    names = [item for item in first.items if isinstance(item, tree.Name)] if is_bracketed else []  # type: ignore[union-attr]
-    return (subject.name, names) if names and not (query and query.why) else None
-
-
-def unknown_query(name: tree.Name, workspace: Workspace) -> GrewriteError:
-    meant = _ALSO_CALLED.get(name.text.lower(), name.text)
-    advice = did_you_mean(meant, [*workspace.transforms, *words.known()])
-    if name.text in registry.SWEEPS:
-        advice = f"write `numeric {name.text} ...` or `symbolic {name.text} ...`"
-    elif name.text in YIELDING:
-        advice = f"it is a statement of its own, as in `{name.text} A`"
-    elif name.text == "c":
-        advice = "a set goes in braces, as in `{X, Y}`"
-    elif name.text == "rswp":
-        advice = "it undoes a sweep of a given matrix, so it is in Python only: `gw.rswp`"
-    elif name.text in ("undo", "reload", "save", "quit", "exit"):
-        advice = "that is a command of the REPL, on a line of its own"
-    elif by_extension(name.text):
-        advice = f'to read a file, write `load "{name.text}"`, or `gw.load` in Python'
-    elif workspace.is_set(name.text):
-        advice = f"to see a node or a set, write `show {name.text}`"
-    return GrewriteError(f"there is no query {code(name.text)}", name.span, advice or "`help` lists the queries")
+    query = workspace.query(subject.name.text)
+    match subject.arguments:
+        case []:
+            graphs = filter(None, (workspace.graph, workspace.last))
+            is_node = any(subject.name.text in graph.node_table.by_name for graph in graphs)
+            may_be_a_new_node = workspace.last_run and not query
+            return Member(None, [subject.name]) if is_node or may_be_a_new_node else None
+        case [tree.Union() as bracketed] if bracketed.span.text.startswith("("):
+            names = [item for item in bracketed.items if isinstance(item, tree.Name)]
+            has_a_verdict = query and query.why
+            return Member(subject.name, names) if names and not has_a_verdict else None
+    return None
 
 
 def resolved(path: tree.Name, folder: str) -> str:

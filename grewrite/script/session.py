@@ -19,8 +19,9 @@ from grewrite.script import rendering, words
 from grewrite.script.answers import Answer
 from grewrite.script.evaluation import answer_to, asserted, edges_asserted, evaluate
 from grewrite.script.loading import File, add_models
+from grewrite.script.misnomers import unknown_query
 from grewrite.script.models import EMPTY, UNKNOWN, Dropped, Marked, Model, Part
-from grewrite.script.request import Context, Progress, resolved, unknown_query
+from grewrite.script.request import Context, Progress, resolved
 from grewrite.script.workspace import Unknowable, Workspace, set_named_like_a_node
 from grewrite.syntax import tree
 from grewrite.syntax.keywords import YIELDING
@@ -34,18 +35,18 @@ class Session:
     def __init__(
         self, graph_type: type[MixedGraph], warn: Callable[[GrewriteWarning], None], mode: Mode = "run"
     ) -> None:
-        self.workspace, self.mode, self._warn = Workspace(graph_type), mode, warn
+        self.workspace = Workspace(graph_type)
+        self.mode = mode
         self.progress: Progress | None = None
-        self.rule_files: dict[str, None] = {}
-        self._read: dict[str, None] = {}
-        self.redirected_input: os.stat_result | None = (
-            None  # the file behind standard input, if a model came from there
-        )
+        self.rule_files: dict[str, None] = {}  # in the order of loading
+        self.redirected_input: os.stat_result | None = None  # the file behind standard input, once that is read
+        self._warn = warn
+        self._read: set[str] = set()
         self._loading: list[str] = []
         self._folder = ""
 
     def run_file(self, file: File) -> Iterator[Answer]:
-        name, outer = file.source.name, self._folder
+        name = file.source.name
         if file.is_on_disk:
             self._opened(name)
             if os.path.realpath(name) in self._loading:
@@ -57,6 +58,7 @@ class Session:
             for note in add_models(self.workspace, file):
                 self._warn(note)
             return
+        outer = self._folder
         self._loading.append(os.path.realpath(name) if file.is_on_disk else "")
         self._folder = os.path.dirname(name) if file.is_on_disk else ""
         try:
@@ -89,7 +91,8 @@ class Session:
         workspace = self.workspace
         match statement := self._as_meant(statement):
             case tree.Declaration():
-                for clash in filter(workspace.sets.__contains__, statement.nodes if workspace.sets else ()):
+                if workspace.sets and not workspace.sets.keys().isdisjoint(statement.nodes):
+                    clash = next(name for name in statement.nodes if name in workspace.sets)
                     raise set_named_like_a_node(tree.Name(clash, statement.span))
                 self._add(statement)
             case tree.Role():
@@ -99,12 +102,13 @@ class Session:
             case tree.Drop(tree.Union() as nodes, role):
                 self._add(Dropped(statement.span, names=self._role_names(nodes), role=role))
             case tree.Model(name, body):
-                workspace.models[name.text], workspace.current, workspace.last = EMPTY, name.text, None
+                workspace.models[name.text] = EMPTY
+                workspace.switch_to(name.text)
                 yield from self._run(body)
                 workspace.current = name.text
             case tree.Use(name, kind):
                 workspace.require_model(name)
-                workspace.current, workspace.last = name.text, None
+                workspace.switch_to(name.text)
                 if kind:
                     workspace.models[name.text] = Model(as_kind(workspace.graph, kind.text))
             case tree.Load(path, format):
@@ -126,21 +130,21 @@ class Session:
         call = statement.value if isinstance(statement, tree.Output) and not statement.path else None
         if not isinstance(call, tree.Call) or call.name.text not in YIELDING:
             return statement
-        if call.name.text in self.workspace.transforms or not call.arguments or call.given or call.options:
+        has_only_sets = call.arguments and not call.given and not call.options
+        if call.name.text in self.workspace.transforms or not has_only_sets:
             return statement
         nodes = tree.Union(call.arguments, call.span)
-        return (
-            tree.Drop(nodes, None, call.span)
-            if call.name.text == "drop"
-            else tree.Role(call.name.text, nodes, call.span)
-        )
+        if call.name.text == "drop":
+            return tree.Drop(nodes, None, call.span)
+        return tree.Role(call.name.text, nodes, call.span)
 
     # Definitions
 
     def _add(self, part: Part) -> None:
         workspace = self.workspace
         if (model := workspace.models[workspace.current]) is not UNKNOWN:
-            workspace.models[workspace.current], workspace.last = Model(part, model), None
+            workspace.models[workspace.current] = Model(part, model)
+            workspace.last = None
         elif isinstance(part, tree.Declaration):
             workspace.unplaced = workspace.unplaced.union(part.nodes)
 
@@ -164,7 +168,8 @@ class Session:
         self.workspace.transforms = linked
 
     def _let(self, name: tree.Name, expression: tree.Value) -> None:
-        workspace, value = self.workspace, evaluate(expression, self._context).value
+        workspace = self.workspace
+        value = evaluate(expression, self._context).value
         if name.is_all:
             raise GrewriteError("`all` is every node, and cannot be redefined", name.span)
         if isinstance(value, NodeSet) and name.text in workspace.graph.node_table.by_name:
@@ -200,13 +205,12 @@ class Session:
     # Files
 
     def _opened(self, path: str) -> None:
-        self._read[os.path.realpath(path)] = None
+        self._read.add(os.path.realpath(path))
 
     def write(self, path: str, pieces: Iterable[str | bytes]) -> None:
-        sources = [
-            *(os.stat(read) for read in self._read if os.path.exists(read)),
-            *filter(None, [self.redirected_input]),
-        ]
+        sources = [os.stat(read) for read in self._read if os.path.exists(read)]
+        if self.redirected_input:
+            sources.append(self.redirected_input)
         if os.path.isfile(path) and any(os.path.samestat(source, os.stat(path)) for source in sources):
             raise GrewriteError(
                 f"`{path}` was read by this run, so it will not be replaced", help="write to another name"
@@ -215,7 +219,8 @@ class Session:
 
 
 def _output_format(path: tree.Name, stated: tree.Name | None) -> str:
-    choices, extension = [*formats.OF_RESULTS, *formats.WRITABLE], os.path.splitext(path.text)[1].lower()
+    choices = [*formats.OF_RESULTS, *formats.WRITABLE]
+    extension = os.path.splitext(path.text)[1].lower()
     of_results = next((name for name, own in formats.OF_RESULTS.items() if extension and own == extension), None)
     found = stated.text if stated else of_results or formats.by_extension(path.text)
     if not found:

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from grewrite.base.errors import GrewriteError, code, did_you_mean
 from grewrite.engine.transform import Transform
@@ -20,6 +20,11 @@ class Unknowable(Exception):
     """Under `--check`, a statement needs the result of a query that was not run."""
 
 
+class Run(NamedTuple):
+    model: MixedGraph
+    recipe: Recipe
+
+
 class Workspace:
     def __init__(self, graph_type: type[MixedGraph]) -> None:
         self.graph_type = graph_type
@@ -30,9 +35,7 @@ class Workspace:
         self.transforms: dict[str, Transform] = {}
         self.unplaced: frozenset[str] = frozenset()  # under `--check`, further nodes that an unknown result may have
         self.last: MixedGraph | None = None  # the graph that `why` explains
-        self.last_run: tuple[MixedGraph, Recipe] | None = (
-            None  # behind the last set, relation or verdict of a transform
-        )
+        self.last_run: Run | None = None  # behind the last set, relation or verdict of a transform
 
     def copy(self) -> "Workspace":
         twin = copy.copy(self)
@@ -40,10 +43,15 @@ class Workspace:
         return twin
 
     def defines_the_same(self, other: "Workspace") -> bool:
-        mine, theirs = (
-            (w.models, w.current, w.sets, w.transforms, list(map(id, w.values.values()))) for w in (self, other)
-        )
-        return mine == theirs
+        return self._definitions() == other._definitions()
+
+    def _definitions(self) -> tuple[object, ...]:
+        results = list(map(id, self.values.values()))  # some cannot be compared
+        return self.models, self.current, self.sets, self.transforms, results
+
+    def switch_to(self, model: str) -> None:
+        self.current = model
+        self.last = None
 
     @property
     def graph(self) -> MixedGraph:
@@ -84,18 +92,22 @@ class Workspace:
 
     def require_knowable(self, names: Iterable[Name]) -> None:
         """An unknown result has no node that no model has, which is as far as its names can be checked."""
-        if self.models[self.current] is UNKNOWN:
-            known = {*self.sets, *self.models, *self.unplaced, "all"}
-            known.update(*(model.graph(self.graph_type, False).nodes for model in self.models.values()))  # type: ignore[arg-type]
-            for name in (name for name in names if name.text not in known):
-                raise GrewriteError(
-                    f"there is no node or set {code(name.text)}", name.span, did_you_mean(name.text, known)
-                )
-            raise Unknowable
+        if self.models[self.current] is not UNKNOWN:
+            return
+        known = {*self.sets, *self.models, *self.unplaced, "all"}
+        for model in self.models:
+            known.update(self.node_names(model))
+        if name := next((name for name in names if name.text not in known), None):
+            raise GrewriteError(f"there is no node or set {code(name.text)}", name.span, did_you_mean(name.text, known))
+        raise Unknowable
+
+    def node_names(self, model: str) -> Iterable[str]:
+        """Of a model that may be unfinished."""
+        return self.models[model].graph(self.graph_type, finished=False).node_table.by_name
 
     def set_unknown(self, name: str) -> None:
         if name in self.models:
-            self.unplaced = self.unplaced.union(self.models[name].graph(self.graph_type, False).node_table.by_name)
+            self.unplaced = self.unplaced.union(self.node_names(name))
         self.models[name] = UNKNOWN
 
     def is_result(self, name: str) -> bool:
@@ -105,9 +117,10 @@ class Workspace:
         return name in self.sets or name in self.graph.node_table.by_name
 
     def forget(self, name: str) -> None:
-        for names in (self.sets, self.values, self.models):
-            if names is not self.models or name != self.current:
-                names.pop(name, None)
+        self.sets.pop(name, None)
+        self.values.pop(name, None)
+        if name != self.current:
+            self.models.pop(name, None)
 
     def nodes(self, expression: SetExpression, excluded: Ids = NO_IDS) -> Ids:
         graph = self.graph
@@ -129,7 +142,8 @@ class Workspace:
         return sets.evaluate(expression, graph, lookup, excluded, self._invoked)
 
     def _invoked(self, call: Invocation) -> Ids:
-        graph, transform = self.graph, self.transform(call.name)
+        graph = self.graph
+        transform = self.transform(call.name)
         if transform.linked.form != "nodes" or transform.linked.makes_nodes:
             raise GrewriteError(
                 f"{code(transform.name)} does not return nodes of the model, so it is no set", call.span
@@ -139,7 +153,7 @@ class Workspace:
             asked = [sets.union(*asked)]
         try:
             made, conditioned = recipe(graph, transform, asked, self.nodes(call.given) if call.given else None)
-            self.last_run = graph, made
+            self.last_run = Run(graph, made)
             return graph.node_table.ids(outcome_of(graph, made, conditioned))
         except GrewriteError as error:
             raise error.at(call.span) from None

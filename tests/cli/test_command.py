@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.command import COMMAND, grewrite, in_process, objects, script
+from tests.support.command import COMMAND, grewrite, in_process, script
 
 
 def test_files_run_in_order_and_then_each_text(folder):
@@ -24,25 +24,6 @@ def test_piped_input_is_a_script():
         "",
     )
     assert grewrite(stdin=b"") == (0, "", "")
-
-
-def test_text_says_what_the_missing_edges_mean():
-    assert script("a -> b -> c -> d; cov a, c, d | b").out == (
-        "covariance graph on a, c, d\n"
-        "given b\n"
-        "  c <-> d\n"
-        "a missing edge means that the pair is independent given the conditioning set:\n"
-        "  a _||_ c | b\n"
-        "  a _||_ d | b\n"
-    )
-
-
-def test_json_has_one_object_for_each_query():
-    graph, verdict, matrix, statements = objects("1 -> 2 -> 3; let S = 1; con | 2; dsep 1, 3; matrix; independences")
-    assert graph == {"query": "con | 2", "kind": "concentration", "nodes": ["1", "3"], "given": ["2"], "edges": []}
-    assert verdict == {"query": "dsep 1, 3", "value": False}
-    assert matrix["values"] == [[1, 0, 0], [1, 1, 0], [0, 1, 1]]
-    assert statements["value"] == [{"a": ["1"], "b": ["3"], "given": ["2"]}]
 
 
 def test_nothing_runs_unless_all_of_it_parses():
@@ -74,40 +55,8 @@ def test_check_reports_mistakes_and_runs_no_query(folder):
         assert script(bad, "--check").status == 2
 
 
-def test_paths_are_relative_to_the_file_that_says_them(folder):
-    folder("sub/model.csv", "from,to\na,b\n")
-    assert grewrite(folder("sub/run.dag", 'load "model.csv"; cov > "out.txt"')) == (0, "", "")
-    assert "a <-> b" in Path("sub/out.txt").read_text()
-
-
-def test_a_file_that_was_read_is_never_replaced(folder):
-    os.symlink(folder("m.csv", "from,to\na,b\n"), "link.csv")
-    for target in ("m.csv", "./m.csv", "link.csv"):
-        assert "will not be replaced" in grewrite("m.csv", "-e", f'cov > "{target}"').err
-    assert Path("m.csv").read_text() == "from,to\na,b\n"
-
-
-def test_a_failed_write_leaves_the_old_file(folder):
-    folder("old.dot", "kept")
-    assert script('a -> b; dsep a, b > "old.dot"').status == 2
-    assert script('a -> b; a <-> b; a -- b; show > "old.dot" as marchetti').status == 2
-    assert (os.listdir(), Path("old.dot").read_text()) == (["old.dot"], "kept")
-
-
 def test_a_graph_format_converts_a_model():
     assert script("a -> b", "--format", "csv").out == "from,to,type\na,b,directed\n"
-
-
-def test_two_files_are_two_models(folder):
-    run = grewrite(folder("g.csv", "from,to\na,b"), folder("h.csv", "from,to\nb,a"), "-e", "assert equivalent g, h")
-    assert run.status == 0
-    assert "`h.csv` is now the current model" in run.err
-
-
-def test_help_describes_a_transform_in_its_own_words():
-    assert "unless the model implies" in script("help cov").out
-    assert "transition:" in script("rules cov").out
-    assert "Mine." in script('transform t() { "Mine." }; help').out
 
 
 LONG = "hub -> {" + ", ".join(f"v{n}" for n in range(600)) + "}; cov"

@@ -5,6 +5,7 @@ from itertools import islice
 from typing import TypeVar
 
 from grewrite.formats.pictures.emphasis import Emphasis
+from grewrite.graph.pairs import Ids
 from grewrite.graph.results import NodeSet, names_text, set_text
 from grewrite.queries import sets
 from grewrite.queries.causal.adjustment import Adjustment
@@ -16,7 +17,7 @@ from grewrite.queries.separation import separators as minimal
 from grewrite.script.answers import Answer, InstrumentListing, Listing, PathListing
 from grewrite.script.request import Request
 
-LISTED_BY_DEFAULT = 1000
+_LISTED_BY_DEFAULT = 1000  # there can be exponentially many
 _Item = TypeVar("_Item")
 
 
@@ -26,46 +27,63 @@ def independences(request: Request) -> Answer:
 
 def _first(request: Request, found: Iterator[_Item]) -> tuple[list[_Item], bool]:
     """As many as the limit allows, and whether those are all."""
-    shown = list(islice(found, request.whole_number(request.options.get("limit"), LISTED_BY_DEFAULT)))
+    shown = list(islice(found, request.whole_number(request.options.get("limit"), _LISTED_BY_DEFAULT)))
     return shown, next(found, None) is None
 
 
 def _listing(request: Request, found: Iterator[NodeSet], title: str) -> Answer:
-    (shown, complete), index = _first(request, found), request.graph.node_table.index
+    shown, complete = _first(request, found)
+    index = request.graph.node_table.index
     shown.sort(key=lambda nodes: (len(nodes), [index[label] for label in nodes]))
     return Answer(Listing(shown, title, complete))
 
 
+def _names(request: Request, nodes: Ids) -> str:
+    return names_text(request.graph.node_table.named(nodes))
+
+
+def _sort_of(is_open: bool, is_causal: bool) -> str:
+    if not is_open:
+        return "closed"
+    return "causal" if is_causal else "biasing"
+
+
 def paths(request: Request) -> Answer:
-    graph, only = request.graph, request.choice("only", *routes.SORTS)
+    graph = request.graph
+    only = request.choice("only", *routes.SORTS)
     shown, complete = _first(request, routes.paths(graph, *request.ends, request.given_or_empty, only))
-    nodes = (*ends_of(graph, "paths", *request.ends), sets.conditioning_set(graph, request.given_or_empty))
-    x, y, given = (names_text(graph.node_table.named(each)) for each in nodes)
-    title = f"{f'{only} ' if only else ''}paths from {x} to {y}{f' given {given}' if given else ''}"
-    unused = sets.without(sets.with_role(graph, "adjusted"), *nodes)
-    advice = (
-        f"{names_text(graph.node_table.named(unused))} is marked `adjusted`: to condition on it, put it after a bar"
-    )
-    sorts = [(path, "closed" if not is_open else "causal" if causal else "biasing") for path, is_open, causal in shown]
-    drawing = Emphasis(graph, sorts, graph.node_table.named(nodes[-1]))
-    return Answer(PathListing(shown, title, complete), notes=[advice] if len(unused) else [], drawing=drawing)
+    x, y = ends_of(graph, "paths", *request.ends)
+    given = sets.conditioning_set(graph, request.given_or_empty)
+    title = f"paths from {_names(request, x)} to {_names(request, y)}"
+    if only:
+        title = f"{only} {title}"
+    if len(given):
+        title += f" given {_names(request, given)}"
+    notes = []
+    if len(unused := sets.without(sets.with_role(graph, "adjusted"), x, y, given)):
+        notes.append(f"{_names(request, unused)} is marked `adjusted`: to condition on it, put it after a bar")
+    drawn = [(path, _sort_of(is_open, is_causal)) for path, is_open, is_causal in shown]
+    drawing = Emphasis(graph, drawn, graph.node_table.named(given))
+    return Answer(PathListing(shown, title, complete), notes=notes, drawing=drawing)
 
 
 def separators(request: Request) -> Answer:
-    graph, (a, b), given = request.graph, request.sets, request.given_or_empty
-    first, second, condition = (
-        names_text(graph.node_table.named(n)) for n in (a, b, sets.conditioning_set(graph, given))
-    )
-    title = f"minimal sets that{f', with {condition},' if condition else ''} separate {first} from {second}"
-    return _listing(request, minimal.separators(graph, a, b, given), title)
+    a, b = request.sets
+    conditioned = sets.conditioning_set(request.graph, request.given_or_empty)
+    condition = f", with {_names(request, conditioned)}," if len(conditioned) else ""
+    title = f"minimal sets that{condition} separate {_names(request, a)} from {_names(request, b)}"
+    return _listing(request, minimal.separators(request.graph, a, b, request.given_or_empty), title)
+
+
+def effect_option(request: Request) -> str:
+    return request.choice("effect", *EFFECTS) or "total"
 
 
 def adjustment_of(request: Request) -> Adjustment:
-    return Adjustment(request.graph, request.name, *request.ends, request.choice("effect", *EFFECTS) or "total")
+    return Adjustment(request.graph, request.name, *request.ends, effect_option(request))
 
 
-def about(effect: Effect, answer: Answer) -> Answer:
-    """With what its reader must know."""
+def _with_caveats(effect: Effect, answer: Answer) -> Answer:
     extra = {"population": effect.is_the_populations} if len(effect.selected) else {}
     return answer._replace(notes=[*answer.notes, *effect.notes()], extra={**(answer.extra or {}), **extra})
 
@@ -79,10 +97,11 @@ def adjust(request: Request) -> Answer:
     effect = adjustment_of(request)
     if request.given is None:
         answer = _listing(request, effect.minimal_sets(), f"minimal adjustment sets for {effect.text}")
-        return about(effect, answer) if answer.value or not answer.value.complete else _dead_end(effect, answer)
+        there_is_none = answer.value.complete and not answer.value
+        return _dead_end(effect, answer) if there_is_none else _with_caveats(effect, answer)
     valid = effect.is_valid(request.given)
     answer = Answer(valid, effect.verdict(request.given, valid))
-    return about(effect, answer) if valid else answer._replace(notes=effect.obstacles)
+    return _with_caveats(effect, answer) if valid else answer._replace(notes=effect.obstacles)
 
 
 def optimal(request: Request) -> Answer:
@@ -90,16 +109,19 @@ def optimal(request: Request) -> Answer:
     answer = Answer(effect.optimal_set(), f"optimal adjustment set for {effect.text}")
     if reason := effect.no_effect:
         return Answer(None, extra={"reason": reason}, text=[reason])
-    return _dead_end(effect, answer) if answer.value is None else about(effect, answer)
+    return _dead_end(effect, answer) if answer.value is None else _with_caveats(effect, answer)
 
 
 def instruments(request: Request) -> Answer:
-    effect = Effect(request.graph, request.name, *request.ends, request.choice("effect", *EFFECTS) or "total")
+    effect = Effect(request.graph, request.name, *request.ends, effect_option(request))
     every_set = request.choice("sets", "nearest", "all") == "all"
     found = instruments_for(effect, every_set)
-    shown, complete = _first(request, found) if every_set or "limit" in request.options else (list(found), True)
+    if every_set or "limit" in request.options:
+        shown, complete = _first(request, found)
+    else:  # at most one for each node
+        shown, complete = list(found), True
     answer = Answer(InstrumentListing(shown, f"instruments for {effect.text}", complete))
-    return about(effect, answer) if shown else answer
+    return _with_caveats(effect, answer) if shown else answer
 
 
 def frontdoor(request: Request) -> Answer:

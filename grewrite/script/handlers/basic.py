@@ -1,5 +1,7 @@
 """`show`, `dsep` and every transform."""
 
+import numpy as np
+
 from grewrite.base.errors import listed
 from grewrite.base.text import spelled
 from grewrite.graph.mixed import MixedGraph
@@ -8,11 +10,13 @@ from grewrite.queries import sets
 from grewrite.queries.applying import Verdict, absent_facts, outcome_of, recipe
 from grewrite.script.answers import Answer
 from grewrite.script.request import Request
+from grewrite.script.workspace import Run
 from grewrite.syntax import tree
 
 
 def show(request: Request) -> Answer:
-    workspace, arguments = request.workspace, request.arguments
+    workspace = request.workspace
+    arguments = request.arguments
     if not arguments:
         return Answer(request.graph)
     name = arguments[0]
@@ -21,8 +25,7 @@ def show(request: Request) -> Answer:
             return Answer(workspace.values[name.text])
         if name.text in workspace.models and name.text not in workspace.sets:
             return Answer(workspace.model(name))
-    nodes = workspace.nodes(tree.Union(arguments, request.call.span)).copy()
-    nodes.sort()
+    nodes = np.sort(workspace.nodes(tree.Union(arguments, request.call.span)))
     return Answer(NodeSet(request.graph.node_table.named(nodes)))
 
 
@@ -31,20 +34,23 @@ def transform(request: Request) -> Answer:
     made, conditioned = recipe(request.graph, request.query.transform, request.sets, request.given)
     outcome = outcome_of(request.graph, made, conditioned)
     if not isinstance(outcome, MixedGraph):
-        request.workspace.last_run = request.graph, made
+        request.workspace.last_run = Run(request.graph, made)
     notes = absent_facts(request.graph, request.query.transform)
     if not isinstance(outcome, Verdict):
         return Answer(outcome, notes=notes)
     name = spelled(request.name)
-    caption = f"{name} fails at {listed(outcome.against)}" if outcome.against else f"{name} holds"
-    extra = {"nodes": list(map(str, outcome.against))} if outcome.against else None
-    return Answer(not outcome.against, caption, extra, notes=notes)
+    if not outcome.against:
+        return Answer(True, f"{name} holds", notes=notes)
+    extra = {"nodes": list(map(str, outcome.against))}
+    return Answer(False, f"{name} fails at {listed(outcome.against)}", extra, notes=notes)
 
 
 def dsep(request: Request) -> Answer:
     from grewrite.queries.separation.verdicts import separated
 
-    graph, (a, b), named = request.graph, request.sets, request.graph.node_table.named
+    graph = request.graph
+    named = graph.node_table.named
+    a, b = request.sets
     value = separated(graph, a, b, request.given_or_empty)
     given = tuple(dict.fromkeys(named(sets.conditioning_set(graph, request.given_or_empty)) + graph.context))
     caption = f"{'' if value else 'the model does not imply '}{Independence(named(a), named(b), given)}"

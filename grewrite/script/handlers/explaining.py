@@ -16,43 +16,45 @@ from grewrite.queries import registry, sets
 from grewrite.queries.library import PUBLIC
 from grewrite.script.answers import Answer
 from grewrite.script.handlers.analysis import adjustment_of
-from grewrite.script.request import Request
-from grewrite.syntax.tree import Name
+from grewrite.script.request import Member, Request
+from grewrite.script.spelling import Spelling
 
 
 def why(request: Request) -> Answer:
     if request.edge:
         return Answer(why_edge(request.last_result, *request.edge))
     if request.member:
-        return Answer(_why_member(request, *request.member))
+        return Answer(_why_member(request, request.member))
     if request.subject and (explanation := request.subject.explanation()):
         return explanation
     explained = (name for name in registry.built_in() if (query := registry.find(name, {})) and query.why)
     raise request.misuse(f"explains an edge, a node, a tuple, or the verdict of {listed(explained)}")
 
 
-def _why_member(request: Request, relation: Name | None, names: list[Name]) -> Explanation:
-    wanted = "relation" if relation else "nodes"
-    model, made = request.workspace.last_run or (request.graph, None)
-    if not made or bool(made.transform.program.result_relation) != bool(relation):
+def _why_member(request: Request, member: Member) -> Explanation:
+    run = request.workspace.last_run
+    if not run or bool(run.recipe.transform.program.result_relation) != bool(member.relation):
+        noun, form = ("relation", "relation") if member.relation else ("set", "nodes")
         raise GrewriteError(
-            f"there is no {'relation' if relation else 'set'} to explain",
-            help=f"first ask a transform that ends in `return {wanted}`; for a graph, name an edge, as in `why a -> b`",
+            f"there is no {noun} to explain",
+            help=f"first ask a transform that ends in `return {form}`; for a graph, name an edge, as in `why a -> b`",
         )
-    index = model.node_table.by_name
-    labels = [model.nodes[index[name.text]] if name.text in index else name.text for name in names]
-    return why_tuple(model, made, relation.text, labels) if relation else why_node(model, made, labels[0])
+    spelling = Spelling(run.model.node_table)
+    labels = [spelling.label(name.text) for name in member.nodes]
+    if member.relation:
+        return why_tuple(run.model, run.recipe, member.relation.text, labels)
+    return why_node(run.model, run.recipe, labels[0])
 
 
 def why_dsep(request: Request) -> Answer:
     a, b = request.sets
-    return _with_its_path(
-        request, paths.why_separated(request.graph, a, b, request.given_or_empty), "open", request.given_or_empty
-    )
+    given = request.given_or_empty
+    return _with_its_path(request, paths.why_separated(request.graph, a, b, given), "open", given)
 
 
 def why_adjust(request: Request) -> Answer:
-    effect, given = adjustment_of(request), request.given_or_empty
+    effect = adjustment_of(request)
+    given = request.given_or_empty
     return _with_its_path(request, paths.why_adjust(effect, given), "biasing", effect.with_required(given))
 
 
@@ -76,9 +78,8 @@ def trace(request: Request) -> Answer:
 def plan(request: Request) -> Answer:
     if not (subject := request.call.subject):
         raise request.misuse("needs a query")
-    return Answer(
-        PlanReport(request.workspace.behind(subject.name, request.subject.variant if request.subject else ""))
-    )
+    variant = request.subject.variant if request.subject else ""
+    return Answer(PlanReport(request.workspace.behind(subject.name, variant)))
 
 
 def verify(request: Request) -> Answer:

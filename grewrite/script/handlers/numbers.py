@@ -12,6 +12,8 @@ from grewrite.syntax.tree import Name
 if TYPE_CHECKING:
     from grewrite.numbers.sample import Source
 
+_ALPHA = 0.05
+
 
 def _behind(request: Request, compute: Callable[..., Any], legend: list[str]) -> Answer:
     if not (subject := request.subject):
@@ -38,13 +40,15 @@ def symbolic(request: Request) -> Answer:
 def simulate(request: Request) -> Answer:
     from grewrite.numbers.simulation import simulate
 
-    return Answer(simulate(request.graph, *map(request.whole_number, (request.word(), request.options.get("seed")))))
+    rows = request.whole_number(request.word())
+    return Answer(simulate(request.graph, rows, request.whole_number(request.options.get("seed"))))
 
 
 def _source(request: Request, name: Name) -> "Source":
     from grewrite.numbers.sample import Source
 
-    request.context.opened(path := request.path(name))
+    path = request.path(name)
+    request.context.opened(path)
     missing = request.choice("missing", "refuse", "drop") or "refuse"
     return Source(path, missing, request.whole_number(request.options.get("rows")))
 
@@ -57,14 +61,21 @@ def fit(request: Request) -> Answer:
     return Answer(fitted)
 
 
-def test(request: Request) -> Answer:
+def _alpha(stated: Name | None) -> float:
     from grewrite.formats.tables.delimited import number_in
+
+    if not stated:
+        return _ALPHA
+    if (alpha := number_in(stated.text)) is None:
+        raise GrewriteError(f"expected a number, found {code(stated.text)}", stated.span)
+    return alpha
+
+
+def test(request: Request) -> Answer:
     from grewrite.numbers.testing.checks import check_independences
 
-    source, stated = _source(request, request.word()), request.options.get("alpha")
-    if (alpha := number_in(stated.text) if stated else 0.05) is None:
-        raise GrewriteError(f"expected a number, found {code(stated and stated.text)}", stated and stated.span)
-    return Answer(check_independences(request.graph, source, alpha))
+    source = _source(request, request.word())
+    return Answer(check_independences(request.graph, source, _alpha(request.options.get("alpha"))))
 
 
 def effects(request: Request) -> Answer:
@@ -75,8 +86,9 @@ def effects(request: Request) -> Answer:
 
 def estimate(request: Request) -> Answer:
     from grewrite.numbers.estimating import estimate
+    from grewrite.script.handlers.analysis import effect_option
 
     if "from" not in request.options:
         raise request.misuse("needs data")
-    source, which = _source(request, request.options["from"]), request.choice("effect", "total", "direct") or "total"
-    return Answer(estimate(request.graph, *request.ends, source, which))
+    source = _source(request, request.options["from"])
+    return Answer(estimate(request.graph, *request.ends, source, effect_option(request)))

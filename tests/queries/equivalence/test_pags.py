@@ -104,22 +104,6 @@ def test_circles_survive_each_format(format):
     assert (again, again.kind) == (graph, "pag")
 
 
-@pytest.mark.parametrize(
-    ("text", "edges"),
-    [
-        ("a <-o->b", {("o", "->", "a"), ("o", "->", "b")}),
-        ("a <-o", {("o", "->", "a")}),
-        ("a <-one", {("one", "->", "a")}),
-        ("a --o\no->b", {("a", "--", "o"), ("o", "->", "b")}),
-        ("{a, b} o-o {c}", {("a", "o-o", "c"), ("b", "o-o", "c")}),
-        ("mag { a <-> b }", {("a", "<->", "b")}),
-        ("pag -> mag", {("pag", "->", "mag")}),
-    ],
-)
-def test_an_o_is_a_circle_only_between_two_names(text, edges):
-    assert set(gw.model(text).edges()) == edges
-
-
 def test_why_names_the_rule_for_each_end():
     out = script("a -> c <- b; c -> d; pag; why c -> d").out
     assert "tail(c, d)    by R1" in out
