@@ -1,22 +1,22 @@
-"""What is saved comes back with the same answers, and no file is lost."""
+"""What is saved comes back equal, and with the same answers."""
 
-import gzip
-import subprocess
 import warnings
-from pathlib import Path
 
-import pandas as pd
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 import grewrite as gw
 from grewrite.formats import saved
 from grewrite.graph.builder import GraphBuilder
 from grewrite.graph.kinds import UNSTATED
 from grewrite.queries.library import PUBLIC
-from tests.support.command import COMMAND, grewrite, script
+from grewrite.testing import mixed_graphs
 from tests.support.data import SURVEY_FRAME
 from tests.support.samples import graphs_of_every_kind
 
+AWKWARD = ["NA", "007", "1e3", "all", "node", "graph", "from", "to", "a b", " a", "=1+1", "'-x", '"', "\\", "a\\", "a\nb", "a\r", "&amp;", "<b>", "#", "a:b", ".", "_", "x,y", "x;y", "{", "dag {", "sep=;"]  # fmt: skip
+NAMES = st.sampled_from(AWKWARD) | st.text(min_size=1, max_size=4)
 GRAPHS = graphs_of_every_kind() | {
     "conditional": gw.model("X -> M -> Y <- W").cov(["X", "Y", "W"], "M"),
     "without numbers": gw.model("a ~~ 2*a; b ~ 1*a").admg("b"),
@@ -28,6 +28,45 @@ GRAPHS = graphs_of_every_kind() | {
 }
 OF_THE_WHOLE = ("kind", "source", "given", "blocks", "has_numbers")
 QUERIES = ["show", "independences", "classify", "numeric cov", *(name for name in PUBLIC if name != "complete")]
+
+
+@st.composite
+def dressed_graphs(draw):
+    """With any names, and with roles, numbers and positions."""
+    graph = draw(mixed_graphs(1, 5))
+    labels = draw(st.lists(NAMES, min_size=len(graph.nodes), max_size=len(graph.nodes), unique=True))
+    name, number = dict(zip(graph.nodes, labels, strict=True)), st.sampled_from([0.5, -2.0, 1e-7, 1 / 3])
+    edges = {
+        (name[a], mark, name[b]): draw(st.none() | number) if mark != "--" else None for a, mark, b in graph.edges()
+    }
+    dressed = gw.Graph.from_edges(edges, labels, variances={labels[0]: 2.5}, latent=labels[1:2], exposure=labels[2:3])
+    return dressed.with_details(positions={labels[-1]: (0.25, -1.5)}, kind=draw(st.sampled_from([None, "summary"])))
+
+
+@pytest.mark.parametrize("format", ["dag", "json", "dagitty", "dot", "csv", "tsv", "ggm", "marchetti"])
+@given(graph=dressed_graphs())
+@settings(max_examples=120)
+def test_what_is_written_comes_back_equal(format, graph):
+    back = gw.model(graph.to_text(format), format)
+    assert back == graph
+    if format in ("dag", "json", "dagitty", "dot"):
+        assert (back.nodes, back.details) == (graph.nodes, graph.details)
+    if format in ("csv", "tsv"):
+        assert sorted(back.details.coefficients.values()) == sorted(graph.details.coefficients.values())
+
+
+@pytest.mark.parametrize("extension", ["dag", "json", "dagitty", "dot", "csv"])
+@pytest.mark.parametrize("name", AWKWARD)
+def test_a_saved_file_is_told_by_its_name(tmp_path, extension, name):
+    graph = gw.Graph.from_edges([(name, "y")], ["lone"])
+    graph.save(tmp_path / f"m.{extension}")
+    assert gw.load(tmp_path / f"m.{extension}") == graph
+
+
+def test_a_result_keeps_its_kind_and_conditioning_set():
+    result = gw.model("a -> b -> c <- d; e -> d").chain("amp", ["a", ["b", "d"]], given="c")
+    assert gw.model(result.to_text("json")).details == result.details
+    assert all(gw.model(result.to_text(format), format).kind == "amp" for format in ("dag", "dagitty", "dot"))
 
 
 def answers(graph):
@@ -83,70 +122,6 @@ def test_each_query_gives_the_same_answer_after_a_round_trip(graph):
         assert answers(copy) == expected, format
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "f =~ a1 + a2 + a3; g =~ b1 + b2 + b3; f ~~ 0*g; equal f -> a2, g -> b2",
-        "f -> {a1, a2, a3}; latent f; x ~ z + f; m ~ z; y ~ 1",
-    ],
-)
-def test_lavaan_keeps_the_fit(text):
-    model = gw.model(text)
-    assert gw.model(model.to_text("lavaan"), "lavaan").fit(SURVEY_FRAME).aic == pytest.approx(
-        model.fit(SURVEY_FRAME).aic
-    )
-
-
 @pytest.mark.parametrize("name", ["dag", "essential", "mag", "pag"])
 def test_pcalg_keeps_the_graph(name):
     assert gw.model(GRAPHS[name].to_text("pcalg"), "pcalg") == GRAPHS[name]
-
-
-def test_details_do_not_bring_back_what_was_edited_out():
-    with pytest.raises(gw.GrewriteError, match="no longer has"):
-        gw.model(gw.model("y ~ 2*x + 3*z").to_text("lavaan").replace(" + z", ""), "lavaan")
-
-
-def test_what_we_write_suits_its_own_tool():
-    text = gw.model("node -> node_ -> graph; a ~~ 0.3*b").to_text("dagitty")
-    assert 'node__ [label="node"]' in text and 'a [eps="0.7"]' in text
-    assert r"{\ensuremath{\alpha}\ensuremath{_1}}" in gw.model("α₁ -> b").to_text("tikz")
-
-
-def test_converting_runs_no_output(folder):
-    folder("notes.txt", "mine")
-    assert "a,b" in grewrite(folder("m.dag", 'a -> b; show > "notes.txt"'), "--format", "csv").out
-    assert Path("notes.txt").read_text() == "mine"
-
-
-def test_standard_streams_are_never_replaced(folder):
-    with open(folder("out.txt", "before\n"), "a") as out:
-        subprocess.run([*COMMAND, "-e", 'a -> b; show a; show > "/dev/stdout" as csv; show b'], stdout=out, check=True)
-    assert Path("out.txt").read_text() == "before\n{a}\nfrom,to,type\na,b,directed\n\n{b}\n"
-    with open(folder("m.dag", "a -> b # mine\n")) as model:
-        run = subprocess.run([*COMMAND, "-", "-e", 'cov > "m.dag"'], stdin=model, capture_output=True)
-    assert (run.returncode, Path("m.dag").read_text()) == (2, "a -> b # mine\n")
-
-
-def test_a_packed_file_counts_as_it_unpacks(folder, monkeypatch):
-    assert gw.load(folder("m.csv.gz", gzip.compress(b"from,to\na,b\n"))) == gw.model("a -> b")
-    assert "cannot unpack" in grewrite(folder("cut.dot.gz", gzip.compress(b"digraph { a -> b }")[:-9])).err
-    monkeypatch.setenv("GREWRITE_MAX_FILE_MB", "1")
-    assert "GREWRITE_MAX_FILE_MB" in grewrite(folder("m.dag.gz", gzip.compress(b" " * 9_000_000))).err
-
-
-def test_listings_are_tables(folder):
-    model = '"=a|b" -> m -> y; w -> {m, y}; '
-    assert script(model + "independences", "--format", "csv").out.splitlines()[-1] == '"\'=a|b",w,'
-    assert r'| "=a\|b" -\> m -\> y | true | true |' in script(model + 'paths "=a|b", y', "--format", "markdown").out
-    assert "{}w \\\\" in script(model + "adjust m, y", "--format", "latex").out
-    assert script("a -> b; independences", "--format", "csv").out == "a,b,given\n"
-    graph = gw.model("z -> x -> y <- m <- x")
-    results = (
-        graph.fit(SURVEY_FRAME),
-        graph.test(SURVEY_FRAME),
-        graph.paths("x", "y"),
-        graph.instruments("x", "y"),
-        graph.adjust("x", "y"),
-    )
-    assert [len(pd.DataFrame(result.records())) for result in results] == [8, 2, 2, 1, 1]

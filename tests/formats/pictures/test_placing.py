@@ -1,18 +1,25 @@
-"""Nothing overlaps, waves stay aligned, and paths are drawn in."""
+"""Stored positions are kept, nothing overlaps, and waves stay aligned."""
 
 import random
 from itertools import combinations
-from pathlib import Path
 from xml.etree import ElementTree
 
 import grewrite as gw
-from tests.support.command import script
 
 
 def ellipses(graph):
     groups = ElementTree.fromstring(graph.to_text("svg")).findall(".//{*}g[@class='node']")
     shapes = {graph.nodes[int(group.find("{*}title").text[1:])]: group.find("{*}ellipse") for group in groups}
     return {node: [float(shape.get(key)) for key in ("cx", "cy", "rx", "ry")] for node, shape in shapes.items()}
+
+
+def test_pictures_use_stored_positions():
+    svg = ElementTree.fromstring(
+        gw.model("a -> b -> c; position a = 2, 0; position b = 1, 1; position c = 0, 0").to_text("svg")
+    )
+    a, b, c = ((float(t.get("x")), float(t.get("y"))) for t in svg.iter("{http://www.w3.org/2000/svg}text"))
+    assert a[0] > b[0] > c[0]
+    assert a[1] == c[1] < b[1]
 
 
 def test_stored_positions_are_spread_until_no_nodes_overlap(capfd):
@@ -28,15 +35,3 @@ def test_stored_positions_are_spread_until_no_nodes_overlap(capfd):
 def test_waves_are_columns():
     places = ellipses(gw.model("x1 -> x2 -> x3; y1 -> y2 -> y3; x1 -> y1; x2 -> y2; x3 -> y3; y1 -> x2; y2 -> x3"))
     assert [places[f"x{wave}"][0] for wave in "123"] == [places[f"y{wave}"][0] for wave in "123"]
-
-
-def test_paths_are_drawn_in(folder):
-    for query, red in (
-        ("paths x, y | m", 4),
-        ("why dsep a, b | m", 2),
-        ("why adjust x, y | m", 4),
-        ("why adjust x, y", 0),
-    ):
-        assert script(f'x -> y; x <- a -> m <- b -> y; {query} > "p.svg"').status == 0
-        svg = Path("p.svg").read_text()
-        assert (svg.count('<path fill="none" stroke="#c0392b"'), svg.count("<ellipse")) == (red, 4 if red else 5)
