@@ -61,10 +61,10 @@ def _tokens(text: Span, machine: Machine) -> Iterator[Token]:
         if plain_run and (run := plain_run(source.text, position, end)) and machine.takes("PLAIN"):
             token = Token("PLAIN", run[0], *run.span())
         else:
-            token = machine.scan(position, end)
+            token = machine.scan(position, end, machine.tables.literals)
         if token.type == "EOF":
             return
-        yield Token(machine.tables.literals[token.text], *token[1:]) if token.type == "MARK" else token
+        yield token
         position = token.end
 
 

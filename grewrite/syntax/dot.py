@@ -60,14 +60,19 @@ def _html_end(source: Source, start: int) -> int:
 def _tokens(source: Source, position: int, machine: Machine) -> Iterator[Token]:
     """Each must be fed before the next is asked for."""
     plain_run = re.compile(_PLAIN_RUN).match if len(source.text) >= plain.WORTHWHILE else None
+    literals = machine.tables.literals
     while True:
-        kind, text, start, position = machine.scan(position)
-        if text == "<":
-            kind, position = "HTML", _html_end(source, start)
-        elif kind in ("MARK", "ID"):
-            kind = machine.tables.literals.get(text.lower(), kind)
-        yield Token(END_OF_INPUT if kind == "EOF" else kind, source.text[start:position], start, position)
-        may_begin_a_statement = text in (";", "{", "]", "}")
+        token = machine.scan(position, literals=literals)
+        if token.type == "ID" and token.text.lower() in literals:  # keywords are in any letter case
+            token = token._replace(type=literals[token.text.lower()])
+        elif token.text == "<":
+            end = _html_end(source, token.start)
+            token = Token("HTML", source.text[token.start : end], token.start, end)
+        elif token.type == "EOF":
+            token = token._replace(type=END_OF_INPUT)
+        yield token
+        position = token.end
+        may_begin_a_statement = token.text in (";", "{", "]", "}")
         if plain_run and may_begin_a_statement and (run := plain_run(source.text, position)) and machine.takes("PLAIN"):
             yield Token("PLAIN", run[0], *run.span())
             position = run.end()

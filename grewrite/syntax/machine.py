@@ -2,6 +2,7 @@
 
 import re
 import sys
+from collections.abc import Mapping
 from functools import cache
 from typing import Any, NamedTuple
 
@@ -51,11 +52,13 @@ class Machine:
         self._starts: list[int] = []
         self._end = 0  # of the last token
 
-    def scan(self, position: int, end: int = sys.maxsize) -> Token:
-        """The first token from there on, whose type is a group of `token_pattern`. It is not fed."""
+    def scan(self, position: int, end: int = sys.maxsize, literals: Mapping[str, str] = {}) -> Token:
+        """The first token from there on. Its type is a group of `token_pattern`, unless `literals` has its text."""
         match = self._match(self._source.text, position, end)
-        assert match and match.lastgroup
-        return Token(match.lastgroup, match[match.lastgroup], match.start(match.lastgroup), match.end())
+        group = match and match.lastgroup
+        assert match and group
+        text = match[group]
+        return Token(literals.get(text, group), text, match.start(group), match.end())
 
     def takes(self, terminal: str) -> bool:
         """Whether this terminal can come next."""
