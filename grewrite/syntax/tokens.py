@@ -5,7 +5,7 @@ import re
 from grewrite.base import limits
 from grewrite.base.errors import Source
 from grewrite.graph.marks import LETTER
-from grewrite.syntax import circles, mistakes
+from grewrite.syntax import mistakes
 from grewrite.syntax.machine import WORDS, Machine, Token
 
 OPENING = ("(", "{")
@@ -28,10 +28,14 @@ class Tokens:
     def _scan(self, position: int) -> Token:
         token = self._scan_plainly(position)
         may_be_circle = token.type == "MARK" and "o" in token.text
-        if may_be_circle and not circles.is_circle_edge(self.text, position, token.start, token.end):
-            text = circles.first_part(token.text)
-            return Token("NAME" if text == "o" else "MARK", text, token.start, token.start + len(text))
-        return token
+        if not may_be_circle:
+            return token
+        from grewrite.syntax import circles  # few scripts need it
+
+        if circles.is_circle_edge(self.text, position, token.start, token.end):
+            return token
+        text = circles.first_part(token.text)
+        return Token("NAME" if text == "o" else "MARK", text, token.start, token.start + len(text))
 
     def take(self) -> Token:
         token = self.next
