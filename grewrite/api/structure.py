@@ -35,7 +35,10 @@ class StructureMethods(MixedGraph):
         return [self._ids(nodes) for nodes in asked if nodes is not None], None if given is None else self._ids(given)
 
     def _induced(self, query: str, nodes: Labels | None = None, given: Labels | None = None) -> Self:
-        return induced(self, query, *self._arguments([nodes], given))
+        ids = self.node_table.ids
+        return apply(
+            self, builtin(query), () if nodes is None else (ids(nodes),), None if given is None else ids(given)
+        )
 
     def dsep(self, a: Labels, b: Labels, given: Labels | None = None) -> bool:
         """Whether `given` separates `a` from `b`, by the criterion of the graph's kind."""

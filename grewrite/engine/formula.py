@@ -83,8 +83,10 @@ def simplified(sets: tuple[str, ...], table: int) -> Formula:
 
 
 def classes_of(sets: Sequence[str], stored: Mapping[str, Mask], size: int) -> Classes:
-    classes = np.zeros(size, np.uint8)
-    for name in reversed(sets):
+    if not sets:
+        return np.zeros(size, np.uint8)
+    classes = stored[sets[-1]].view(np.uint8).copy()
+    for name in reversed(sets[:-1]):
         classes += classes
         classes += stored[name].view(np.uint8)
     return classes

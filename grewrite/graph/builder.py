@@ -1,48 +1,43 @@
 """Collects a model piece by piece, and checks it once. Every reader builds through it."""
 
 import math
-from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, filterfalse
+from itertools import chain, count
 from numbers import Real
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Self, TypeVar
-
-import numpy as np
 
 from grewrite.base.errors import GrewriteError, Span, code
 from grewrite.base.limits import MOST_PLACES
 from grewrite.base.text import counted
 from grewrite.graph.constraints import Constraints
-from grewrite.graph.cycles import cycle_error, loop_error
-from grewrite.graph.edges import Edges, distinct_pairs
-from grewrite.graph.kinds import UNSTATED, kind_named, require_letters
+from grewrite.graph.cycles import loop_error
+from grewrite.graph.edges import Edges
+from grewrite.graph.kinds import UNSTATED
 from grewrite.graph.marks import (
     ARROW,
     DASHED,
     LETTER,
     LINE,
-    MIRROR,
     SPELLING,
-    STORED,
     WITH_A_CIRCLE,
     as_stored,
     letter_of,
 )
-from grewrite.graph.mixed import ROLES, Details, Edge, FrozenDict, MixedGraph, Uncertainty, edge_text, stated_kind
-from grewrite.graph.nodes import Label, Nodes, factorised
-from grewrite.graph.order import directed_cycle
+from grewrite.graph.mixed import Details, Edge, FrozenDict, MixedGraph, Uncertainty, edge_text, stated_kind
+from grewrite.graph.nodes import Label, Nodes, factorised, looked_up
 from grewrite.graph.pairs import Ids, as_ids
+from grewrite.graph.stated import StatedEdges
+from grewrite.graph.validity import check_edges, checked_labels
 
-_MANY_LABELS = 5000
+_MANY_LABELS = 5000  # with more, it pays to hash each once, not twice
+_FEW_EDGES = 20  # are added sooner one by one than grouped by their marks
+_SEQUENCES = {tuple, list}
 _PLAIN_DETAILS = ("kind", "source", "given", "blocks", "uncertainty")
-_NO_DETAILS = Details()
+_MAPPED_DETAILS = ("positions", "variances", "concentrations")
+_every_detail = attrgetter(*_PLAIN_DETAILS, *_MAPPED_DETAILS, "roles", "coefficients", "facts")
 AnyGraph = TypeVar("AnyGraph", bound=MixedGraph)
-
-
-def _no_ends() -> "tuple[array[int], array[int]]":
-    return array("i"), array("i")
 
 
 class GraphBuilder:
@@ -55,7 +50,7 @@ class GraphBuilder:
         self.has_numbers = True
         self.given: tuple[Label, ...] = ()
         self.blocks: tuple[tuple[Label, ...], ...] = ()
-        self.roles: dict[str, dict[Label, None]] = {role: {} for role in ROLES}
+        self.roles: dict[str, dict[Label, None]] = defaultdict(dict)
         self.positions: dict[Label, tuple[float, float]] = {}
         self.coefficients: dict[Edge, float] = {}  # a zero says that there is no such edge
         self.variances: dict[Label, float] = {}
@@ -64,7 +59,7 @@ class GraphBuilder:
         self.constraints = Constraints()
         self.uncertainty: Uncertainty | None = None
         self.mutual: list[tuple[Ids, Ids]] = []  # a matrix's opposite arrows: a line, unless the graph is cyclic
-        self._ends: dict[int, tuple[array[int], array[int]]] = defaultdict(_no_ends)
+        self._edges = StatedEdges()
 
     @classmethod
     def of(cls, graph: MixedGraph) -> Self:
@@ -81,27 +76,25 @@ class GraphBuilder:
     def node(self, label: Label) -> int:
         return self.index.setdefault(label, len(self.index))
 
-    def _numbers_of(self, labels: Sequence[Label]) -> "array[int]":
+    def nodes(self, labels: Sequence[Label]) -> Ids:
         """Add many nodes at once, and give the id of each."""
-        if len(labels) > _MANY_LABELS:  # each is then hashed once, not twice
+        if len(labels) > _MANY_LABELS:
             distinct, positions = factorised(labels)
             if self.index:
-                positions = as_ids(list(map(self.node, distinct)))[positions]
-            else:
-                self.index = dict(zip(distinct, count()))
-            return array("i", positions.tobytes())
+                return as_ids(list(map(self.node, distinct)))[positions]
+            self.index = dict(zip(distinct, count()))
+            return positions
         try:
-            return array("i", map(self.index.__getitem__, labels))
+            return as_ids(looked_up(labels, self.index))
         except KeyError:
             self.add_nodes(labels)
-            return array("i", map(self.index.__getitem__, labels))
+            return as_ids(looked_up(labels, self.index))
 
     def add_nodes(self, labels: Iterable[Label]) -> None:
         index = self.index
-        index.update(zip(filterfalse(index.__contains__, dict.fromkeys(labels)), count(len(index))))
-
-    def nodes(self, labels: Sequence[Label]) -> Ids:
-        return np.array(self._numbers_of(labels), np.int32)
+        for label in labels:
+            if label not in index:
+                index[label] = len(index)
 
     def edge(self, a: Label, mark: str, b: Label, coefficient: float | None = None) -> None:
         """Add `a mark b`, where the mark is spelled as in a script."""
@@ -116,8 +109,7 @@ class GraphBuilder:
                 raise GrewriteError(f"`{edge_text(edge)}` cannot have a coefficient: only `->` and `<->` can")
             _set_once(self.coefficients, edge, coefficient, f"`{edge_text(edge)}`")
         if coefficient != 0:
-            self._ends[letter][0].append(first)
-            self._ends[letter][1].append(second)
+            self._edges.add(first, letter, second)
 
     def stored(self, a: Label, mark: str, b: Label) -> Edge:
         """The edge the way round in which it is stored."""
@@ -133,21 +125,15 @@ class GraphBuilder:
 
     def edges(self, mark: str, firsts: Ids, seconds: Ids) -> None:
         """Add many edges at once, between ids from `nodes`."""
-        letter = letter_of(mark)
-        if letter not in STORED:
-            letter, firsts, seconds = MIRROR[letter], seconds, firsts
-        self._ends[letter][0].frombytes(firsts.tobytes())
-        self._ends[letter][1].frombytes(seconds.tobytes())
+        self._edges.add_many(firsts, letter_of(mark), seconds)
 
     def edge_list(self, edges: Sequence[Sequence[Any]]) -> None:
         """Add many (a, mark, b) at once; a pair is an arrow."""
-        sizes = set(map(len, edges)) if set(map(type, edges)) <= {tuple, list} else {0}
+        sizes = set(map(len, edges)) if _SEQUENCES.issuperset(map(type, edges)) else {0}
         if sizes == {2}:
-            ids = self._numbers_of(list(chain.from_iterable(edges)))
-            self._ends[ARROW][0].extend(ids[0::2])
-            self._ends[ARROW][1].extend(ids[1::2])
+            self._edges.add_in_turn(ARROW, self.nodes(list(chain.from_iterable(edges))))
             return
-        if len(edges) < 20 or not sizes <= {2, 3}:
+        if len(edges) < _FEW_EDGES or not sizes <= {2, 3}:
             for edge in edges:
                 self.edge(*as_triple(edge))
             return
@@ -158,7 +144,7 @@ class GraphBuilder:
 
     def replace_edges(self, edges: Edges) -> None:
         """A graph that is revised no longer has its blocks."""
-        self._ends.clear()
+        self._edges = StatedEdges()
         self.blocks = ()
         for letter in edges.letters:
             self.edges(SPELLING[letter], *edges.of(letter).coordinates())
@@ -226,23 +212,25 @@ class GraphBuilder:
 
     def build(self, graph_type: type[AnyGraph], span: Span | None = None) -> AnyGraph:
         try:
-            nodes = Nodes(_checked_labels(self.index))
+            nodes = Nodes(checked_labels(self.index))
             edges = self._checked_edges(nodes)
             constraints = self.constraints.details(lambda edge: self._has_parameter(edges, *edge))
         except GrewriteError as error:
             raise error.at(span) from None
-        nodes.index = dict(self.index)
+        nodes.index = self.index.copy()
         _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
         details = self._details() | constraints
-        return graph_type(nodes, edges, Details(**details) if details else _NO_DETAILS)
+        return graph_type(nodes, edges, Details(**details) if details else None)
 
     def _details(self) -> dict[str, Any]:
         """Those that differ from a bare graph's."""
+        if self.has_numbers and not any(_every_detail(self)):
+            return {}
         found: dict[str, Any] = {name: value for name in _PLAIN_DETAILS if (value := getattr(self, name))}
         for role, labels in self.roles.items():
             if labels:
                 found[role] = tuple(sorted(labels, key=self.index.__getitem__))
-        for name in ("positions", "variances", "concentrations"):
+        for name in _MAPPED_DETAILS:
             if mapping := getattr(self, name):
                 found[name] = FrozenDict(mapping)
         if self.coefficients:
@@ -262,25 +250,13 @@ class GraphBuilder:
         """Unchecked."""
         while self.mutual:
             self.edges("->" if self.kind == "cyclic" else "--", *self.mutual.pop())
-        pairs = {
-            letter: distinct_pairs(letter, np.frombuffer(firsts, np.int32), np.frombuffer(seconds, np.int32))
-            for letter, (firsts, seconds) in self._ends.items()
-        }
-        return Edges(len(self.index), pairs)
+        return self._edges.on(len(self.index))
 
     def _checked_edges(self, nodes: Nodes) -> Edges:
         edges = self.build_edges()
-        if not self.kind and WITH_A_CIRCLE.intersection(edges.letters):
+        if not self.kind and not WITH_A_CIRCLE.isdisjoint(edges.letters):
             self.kind = "pag"
-        may_cycle = self.kind and kind_named(self.kind).cycles
-        for letter in (letter for letter in edges.letters if may_cycle or letter != ARROW):  # or it is a cycle
-            first, second = edges.of(letter).coordinates()
-            if len(loops := first[first == second]):
-                raise loop_error(nodes.labels[loops[0]], letter)
-        if self.kind:
-            require_letters(self.kind, edges)
-        if not may_cycle and (cycle := directed_cycle(edges)):
-            raise cycle_error([nodes.labels[node] for node in cycle])
+        check_edges(edges, nodes, self.kind)
         for (a, mark, b), value in self.coefficients.items():
             if value == 0 and self.index[b] in edges.adjacency.along(self.index[a], LETTER[mark]):
                 raise GrewriteError(f"`{edge_text((a, mark, b))}` is stated both as an edge and as zero")
@@ -304,17 +280,3 @@ def _set_once(values: dict[_Key, float], key: _Key, value: float, what: str) -> 
         raise GrewriteError(f"{what} must be a finite number")
     if values.setdefault(key, float(value)) != value:
         raise GrewriteError(f"{what} is given two values, {values[key]:g} and {value:g}")
-
-
-def _checked_labels(index: dict[Label, int]) -> Iterable[Label]:
-    if "" in index:
-        raise GrewriteError("a node's name cannot be empty")
-    if set(map(type, index)) in ({str}, {int}):
-        return index
-    labels = [label.item() if isinstance(label, np.generic) else label for label in index]
-    for label in labels:
-        if isinstance(label, bool) or not isinstance(label, str | int):
-            raise GrewriteError(f"a node is a string or an integer, not {code(repr(label))}")
-        if isinstance(label, int) and str(label) in index:
-            raise GrewriteError(f"the nodes {label} and {str(label)!r} would have the same name")
-    return labels

@@ -1,70 +1,14 @@
-"""The edges between numbered nodes, and their index."""
+"""The edges between numbered nodes."""
 
 from collections.abc import Iterator, Mapping
-from functools import cache
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from grewrite.base.lazy import lazy
-from grewrite.graph.marks import MIRROR, STORED, is_symmetric
-from grewrite.graph.pairs import NO_IDS, NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
-
-
-class Neighbours(NamedTuple):
-    """An index as the loops see it. A node has `stride` slots, one for each letter that the graph has.
-
-    Its neighbours in a slot are nodes[offsets[at] : offsets[at + 1]], where at = stride * node + slot.
-    """
-
-    offsets: Ids
-    nodes: Ids
-    stride: int
-
-
-@cache
-def _with_mirrors(letters: tuple[int, ...]) -> tuple[int, ...]:
-    return tuple(sorted({*letters, *(MIRROR[letter] for letter in letters)}))
-
-
-class Adjacency:
-    """Each node's neighbours, letter by letter."""
-
-    def __init__(self, edges: "Edges") -> None:
-        self.size = edges.size
-        self.letters = _with_mirrors(edges.letters)
-        self.stride = len(self.letters)
-        nodes, partners, slots, sizes = [NO_IDS], [NO_IDS], list[int](), list[int]()
-        for letter in edges.letters:
-            first, second = edges.of(letter).coordinates()
-            nodes += first, second
-            partners += second, first
-            slots += self.letters.index(letter), self.letters.index(MIRROR[letter])
-            sizes += len(first), len(first)
-        places = np.concatenate(nodes)
-        places *= self.stride
-        places += np.array(slots, np.int32).repeat(sizes)
-        places, self.neighbours = sorted_distinct(places, np.concatenate(partners))
-        places += 1
-        self.offsets = np.add.accumulate(np.bincount(places, minlength=self.stride * self.size + 1), dtype=np.int32)
-        self.arrays = Neighbours(self.offsets, self.neighbours, self.stride)
-        self.work = self.size + len(self.neighbours)
-        # Clean working memory that searches borrow, so that a small search costs nothing of size n.
-        self.spare: dict[object, list[Any]] = {}
-        self.sweep_order: tuple[Ids, Ids] | None = None  # see `graph.order.sweep_order`
-
-    def slot_of(self, letter: int) -> int:
-        """Or -1, if the graph has no such edge."""
-        return self.letters.index(letter) if letter in self.letters else -1
-
-    def around(self, node: int) -> Ids:
-        return self.neighbours[self.offsets[self.stride * node] : self.offsets[self.stride * (node + 1)]]
-
-    def along(self, node: int, letter: int) -> Ids:
-        if letter not in self.letters:
-            return NO_IDS
-        at = self.stride * node + self.letters.index(letter)
-        return self.neighbours[self.offsets[at] : self.offsets[at + 1]]
+from grewrite.graph.adjacency import Adjacency
+from grewrite.graph.marks import ARROW, STORED, is_symmetric
+from grewrite.graph.pairs import NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
 
 
 class Edges:
@@ -78,7 +22,7 @@ class Edges:
 
     @lazy
     def adjacency(self) -> Adjacency:
-        return Adjacency(self)
+        return Adjacency(self.size, self.letters, [self._pairs[letter].ends() for letter in self.letters])
 
     @property
     def is_indexed(self) -> bool:
@@ -87,11 +31,16 @@ class Edges:
     @lazy
     def letters(self) -> tuple[int, ...]:
         """The stored letters that have edges."""
-        return tuple(sorted(letter for letter, pairs in self._pairs.items() if pairs.count))
+        return tuple(sorted([letter for letter, pairs in self._pairs.items() if not pairs.is_empty]))
 
     @property
     def count(self) -> int:
-        return sum(pairs.count for pairs in self._pairs.values())
+        return sum(map(self.count_of, self.letters))
+
+    def count_of(self, letter: int) -> int:
+        if letter == ARROW and self.letters == (ARROW,) and self.is_indexed:  # which spares sorting stated arrows
+            return len(self.adjacency.neighbours) // 2
+        return self.of(letter).count
 
     def of(self, letter: int) -> Pairs:
         return self._pairs.get(letter, NO_PAIRS)

@@ -69,6 +69,9 @@ class Details(NamedTuple):
     has_numbers: bool = True  # false for a result without edges that lost its variances, so that none is assumed
 
 
+NO_DETAILS = Details()
+
+
 class Origin(NamedTuple):
     """How a result came about, so that it can be explained and drawn against its model."""
 
@@ -93,8 +96,9 @@ class MixedGraph:
         """`details` may be a function, which is called when they are first wanted."""
         if origin and origin.model.origin:  # or a long line of results would hold on to every one
             origin = origin._replace(model=origin.model._without_origin())
-        vars(self).update(node_table=nodes, edge_table=edges, origin=origin)
-        vars(self)["_find_details" if callable(details) else "details"] = details or Details()
+        own = vars(self)
+        own["node_table"], own["edge_table"], own["origin"] = nodes, edges, origin
+        own["_find_details" if callable(details) else "details"] = details or NO_DETAILS
 
     def _without_origin(self) -> Self:
         twin = type(self)(self.node_table, self.edge_table, self.details)

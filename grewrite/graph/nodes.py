@@ -19,6 +19,7 @@ Labels = Label | Iterable[Label]
 """One node or several. A string is one node, never its letters."""
 
 _MANY = 2000  # labels; beyond this, looking each one up shows in the time of a query
+_FEW = 50  # ids, which are named sooner one by one than through an array
 SINGLE = {str, int}
 TRUTH_VALUES = {bool, np.bool_}  # equal to 0 and 1, so a lookup would take them for those nodes
 
@@ -31,6 +32,8 @@ def mask_error() -> GrewriteError:
 def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if labels is None:
         return ()
+    if type(labels) in SINGLE:
+        return (labels,)  # type: ignore[return-value]
     if type(labels) is range:
         return list(labels)
     if not isinstance(labels, (list, tuple)):
@@ -48,6 +51,11 @@ def factorised(values: Sequence[_Value]) -> tuple[list[_Value], Ids]:
     first_seen: dict[_Value, int] = {}
     firsts = np.fromiter(map(first_seen.setdefault, values, count()), np.int32, len(values))
     return list(first_seen), ranks(firsts == np.arange(len(values)))[firsts]
+
+
+def looked_up(labels: Sequence[Label], index: dict[Label, int]) -> Sequence[int]:
+    """Raises KeyError for a label that is not there."""
+    return itemgetter(*labels)(index) if len(labels) > 1 else [index[label] for label in labels]
 
 
 class Nodes:
@@ -90,23 +98,19 @@ class Nodes:
             raise self.unknown(label) from None
 
     def ids(self, labels: Labels | None) -> Ids:
-        if type(labels) in SINGLE and labels in self.index:
-            return np.array((self.index[labels],), np.int32)
         labels = label_list(labels)
         if len(labels) > _MANY and self._are_their_ids:
             with suppress(TypeError, OverflowError):
                 ids = np.frombuffer(array("I", labels), np.uint32)  # type: ignore[type-var]
                 if ids.max() < len(self):
                     return ids.view(np.int32)
-        if len(labels) > 1:
-            try:
-                return as_ids(itemgetter(*labels)(self.index))
-            except (KeyError, TypeError):
-                pass  # the loop below names the culprit
-        return as_ids([self.id(label) for label in labels])
+        try:
+            return as_ids(looked_up(labels, self.index))
+        except (KeyError, TypeError):
+            return as_ids([self.id(label) for label in labels])  # which names the culprit
 
     def named(self, ids: Ids) -> tuple[Label, ...]:
-        if len(ids) < 50:
+        if len(ids) < _FEW:
             return tuple(map(self.labels.__getitem__, ids.tolist()))
         return tuple(self._array[ids].tolist())
 

@@ -3,17 +3,18 @@
 import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel
-from grewrite.graph.edges import Adjacency, Edges, Neighbours
+from grewrite.graph.adjacency import Adjacency
+from grewrite.graph.edges import Edges
 from grewrite.graph.marks import ARROW, BACK, MIRROR
 from grewrite.graph.pairs import Ids, ids_of, mask_of
 
-_FEW_NODES = 200
-
 
 @Kernel
-def _peel_sources(graph: Neighbours, onward: int, backward: int, waiting: Buffer, order: Buffer) -> int:
+def _peel_sources(
+    offsets: Buffer, neighbours: Buffer, onward: int, backward: int, waiting: Buffer, order: Buffer
+) -> int:
     """`onward` and `backward` are the slots of the arrows that leave a node, and of those that enter it."""
-    offsets, neighbours, stride = graph
+    stride = (len(offsets) - 1) // len(order)
     placed = 0
     for node in range(len(order)):
         waiting[node] = offsets[stride * node + backward + 1] - offsets[stride * node + backward]
@@ -39,12 +40,12 @@ def topological_order(edges: Edges, along: int = ARROW) -> Ids:
 
 
 def _peeled(index: Adjacency, along: int) -> Ids:
-    order = np.arange(index.size, dtype=np.int32)
     if along not in index.letters:
-        return order
-    slots = index.slot_of(along), index.slot_of(MIRROR[along])
-    placed = _peel_sources(index.work, index.arrays, *slots, np.empty_like(order), order)
-    return order[:placed]
+        return np.arange(index.size, dtype=np.int32)
+    onward, backward = index.letters.index(along), index.letters.index(MIRROR[along])
+    waiting, order = np.empty(index.size, np.int32), np.empty(index.size, np.int32)
+    placed = _peel_sources(index.work, index.offsets, index.neighbours, onward, backward, waiting, order)
+    return order if placed == index.size else order[:placed]
 
 
 def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
@@ -60,10 +61,6 @@ def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
 
 def directed_cycle(edges: Edges) -> list[int]:
     """The nodes of one directed cycle along its arrows, or none."""
-    if edges.size > _FEW_NODES:  # a file often lists causes first, and then no loop need be loaded
-        tails, heads = edges.of(ARROW).coordinates()
-        if (tails < heads).all() or (tails > heads).all():
-            return []
     if len(order := topological_order(edges)) == edges.size:
         return []
     placed = mask_of(order, edges.size)

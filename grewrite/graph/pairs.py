@@ -1,6 +1,6 @@
 """Sets of node pairs, in the three forms in which the engine computes them."""
 
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import pairwise
@@ -17,6 +17,7 @@ Coordinates = tuple[Ids, Ids]
 
 NO_IDS: Ids = np.empty(0, np.int32)
 _32 = np.int64(32)
+_FEW_NUMBERS = 24  # which numpy reads as soon as they could be packed
 _CHUNK = 1 << 20  # cells or pairs unpacked at a time
 _INDEXED_PAIR_BYTES = 40  # at the peak of sorting a pair into the neighbour lists
 
@@ -28,7 +29,7 @@ def words_for(columns: int) -> int:
 
 
 def as_ids(numbers: Sequence[int]) -> Ids:
-    if len(numbers) < 24:
+    if len(numbers) < _FEW_NUMBERS:
         return np.array(numbers, np.int32)
     return np.frombuffer(bytearray(pack(f"{len(numbers)}i", *numbers)), np.int32)  # three times as quick
 
@@ -39,7 +40,7 @@ def ids_of(mask: Mask) -> Ids:
 
 def mask_of(ids: Ids, size: int) -> Mask:
     mask = np.zeros(size, np.bool_)
-    mask[ids] = True
+    mask.put(ids, True)
     return mask
 
 
@@ -48,6 +49,13 @@ def ranks(mask: Mask) -> Ids:
     positions = np.add.accumulate(mask, dtype=np.int32)
     positions -= 1
     return positions
+
+
+def in_turn(first: Ids, second: Ids) -> Ids:
+    """first[0], second[0], first[1] and so on."""
+    ends = np.empty(2 * len(first), np.int32)
+    ends[0::2], ends[1::2] = first, second
+    return ends
 
 
 def packed(first: Ids, second: Ids) -> NDArray[np.int64]:
@@ -65,13 +73,17 @@ def sorted_distinct(first: Ids, second: Ids) -> Coordinates:
     return (keys >> _32).astype(np.int32), keys.astype(np.int32)
 
 
-class Pairs(ABC):
+class Pairs:
     """Pairs of node ids. If they are unordered, each is given once, with the smaller id first."""
 
     @property
     @abstractmethod
     def count(self) -> int:
         """Exact without loops, which no result has; and in any case zero only if there are no pairs."""
+
+    @property
+    def is_empty(self) -> bool:
+        return not self.count
 
     @abstractmethod
     def chunks(self) -> Iterator[Coordinates]:
@@ -89,6 +101,10 @@ class Pairs(ABC):
             limits.MEMORY.check(self.count * _INDEXED_PAIR_BYTES, f"listing {self.count:,} edges would take")
         chunks = list(self._unsorted_chunks())
         return chunks[0] if len(chunks) == 1 else joined(chunks)
+
+    def ends(self) -> Ids:
+        """Each two are a pair, in any order. A pair may come twice, and an unordered one either way round."""
+        return in_turn(*self.coordinates())
 
     def keys(self) -> NDArray[np.int64]:
         """Each pair as one number, in any order."""
@@ -141,7 +157,7 @@ class SparseRows(Pairs):
     The lists hold positions in `columns`, if there are any. A symmetric relation has each pair in both rows.
     """
 
-    def __init__(self, pieces: list[tuple[Ids, Ids, Ids]], columns: Ids | None, symmetric: bool) -> None:
+    def __init__(self, pieces: Sequence[tuple[Ids, Ids, Ids]], columns: Ids | None, symmetric: bool) -> None:
         self._pieces, self._columns, self._symmetric = pieces, columns, symmetric
 
     @property

@@ -22,7 +22,7 @@ from grewrite.graph.results import NodeSet, Tuples
 from grewrite.queries import sets
 from grewrite.queries.library import builtin
 from grewrite.queries.working import Working
-from grewrite.syntax.tree import Input, every_step
+from grewrite.syntax.tree import Input, Name, Parameter, SetExpression, every_step
 
 
 class Recipe(NamedTuple):
@@ -41,39 +41,50 @@ class Recipe(NamedTuple):
 
 def recipe(graph: MixedGraph, transform: Transform, asked: Sequence[Ids], given: Ids | None) -> tuple[Recipe, Ids]:
     """The transform's sets, with defaults for those left out, and all that is conditioned on."""
-    definition, size = transform.definition, len(graph.node_table)
-    if len(asked) > len(definition.parameters) or (given is not None and not definition.given):
-        raise _misuse(transform, "nothing after a bar" if given is not None and not definition.given else "")
-    values = {parameter.name.text: nodes for parameter, nodes in zip(definition.parameters, asked, strict=False)}
-
-    def default(parameter: Any, excluded: Ids) -> Ids:
-        def earlier(name: Any) -> Ids:
-            if name.text not in values:
-                raise _misuse(transform)
-            return values[name.text]
-
-        return sets.evaluate(parameter.default, graph, earlier, excluded)
-
-    conditioned = NO_IDS
+    definition, size = transform.definition, graph.edge_table.size
+    if given is not None and not definition.given:
+        raise _misuse(transform, "nothing after a bar")
+    if len(asked) > len(definition.parameters):
+        raise _misuse(transform)
+    values, conditioned = list(asked), NO_IDS
     for parameter in definition.given:
-        stated = given if given is not None else default(parameter, NO_IDS) if parameter.default else NO_IDS
-        conditioned = sets.conditioning_set(graph, stated)
+        if given is None and parameter.default:
+            given = _evaluated(parameter.default, graph, transform, values, NO_IDS)
+        conditioned = sets.conditioning_set(graph, NO_IDS if given is None else given)
     for parameter in definition.parameters[len(asked) :]:
-        if parameter.default:
-            values[parameter.name.text] = default(parameter, conditioned)
-        elif parameter.is_required:
-            usage = f"as in `{transform.name} {parameter.name.text}`"
-            raise GrewriteError(f"{code(transform.name)} needs the nodes {parameter.name.text}", help=usage)
-        elif len(definition.parameters) == 1:
-            hidden = sets.with_role(graph, "latent")
-            values[parameter.name.text] = sets.without(sets.every_node(graph), hidden, conditioned)
-        else:
+        values.append(_default(parameter, graph, transform, values, conditioned))
+    masks = []
+    for nodes in values:
+        masks.append(mask := mask_of(nodes, size))
+        if len(conditioned) and np.count_nonzero(is_shared := mask.take(conditioned)):
+            raise sets.overlap_error(graph, conditioned[is_shared], sets.BOTH_SIDES)
+    if definition.given:
+        masks.append(mask_of(conditioned, size))
+    return Recipe(transform, masks), conditioned
+
+
+def _default(parameter: Parameter, graph: MixedGraph, transform: Transform, earlier: list[Ids], given: Ids) -> Ids:
+    """The nodes for a parameter that was left out."""
+    if parameter.default:
+        return _evaluated(parameter.default, graph, transform, earlier, given)
+    if parameter.is_required:
+        usage = f"as in `{transform.name} {parameter.name.text}`"
+        raise GrewriteError(f"{code(transform.name)} needs the nodes {parameter.name.text}", help=usage)
+    if len(transform.definition.parameters) > 1:
+        raise _misuse(transform)
+    return sets.without(sets.every_node(graph), sets.with_role(graph, "latent"), given)
+
+
+def _evaluated(default: SetExpression, graph: MixedGraph, transform: Transform, earlier: list[Ids], given: Ids) -> Ids:
+    names = (parameter.name.text for parameter in transform.definition.parameters)
+    values = dict(zip(names, earlier, strict=False))
+
+    def value_of(name: Name) -> Ids:
+        if name.text not in values:
             raise _misuse(transform)
-    masks = [mask_of(nodes, size) for nodes in values.values()]
-    for mask in masks if len(conditioned) else ():
-        if np.count_nonzero(mask[conditioned]):
-            raise sets.overlap_error(graph, conditioned[mask[conditioned]], sets.BOTH_SIDES)
-    return Recipe(transform, masks + [mask_of(conditioned, size) for _ in definition.given]), conditioned
+        return values[name.text]
+
+    return sets.evaluate(default, graph, value_of, given)
 
 
 def _misuse(transform: Transform, takes: str = "") -> GrewriteError:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from itertools import chain, count
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -60,45 +61,70 @@ def _after_claim(before: MixedGraph, now: MixedGraph, claim: Claim) -> MixedGrap
     return _with_source(now.with_details(kind=fitting[0]) if fitting else claimed(now, claim.kinds), before)
 
 
+class _Cast(NamedTuple):
+    """The nodes of a run and their details, with what the rules have added so far."""
+
+    nodes: Nodes
+    details: Details
+    start: MixedGraph  # has the roles that the rules see
+
+    def with_nodes(self, made: Sequence[MadeNode]) -> "_Cast":
+        labels, taken = list(self.nodes.labels), set(self.nodes.by_name)
+        for name, arguments in made:
+            stem = "_".join([name, *(str(labels[node]) for node in arguments)])
+            label = next(each for each in chain([stem], (f"{stem}_{n}" for n in count(2))) if each not in taken)
+            labels.append(label)
+            taken.add(label)
+        return self._replace(nodes=Nodes(labels))
+
+    def with_role(self, role: str, nodes: Mask) -> "_Cast":
+        named = self.nodes.named(ids_of(nodes))
+        other = "selected" if role == "latent" else "latent"
+        if clashing := [label for label in getattr(self.details, other) if nodes[self.nodes.index[label]]]:
+            raise GrewriteError(f"{code(clashing[0])} cannot be both `latent` and `selected`")
+
+        def added_to(details: Details) -> dict[str, Any]:
+            return {role: tuple(dict.fromkeys((*getattr(details, role), *named)))}
+
+        start = self.start.with_details(**added_to(self.start.details))
+        return _Cast(self.nodes, self.details._replace(**added_to(self.details)), start)
+
+    def graph(self, edges: Edges, kept: Ids | None) -> MixedGraph:
+        """Without a kind."""
+        if kept is None or len(kept) == len(self.nodes):
+            return MixedGraph(self.nodes, edges, Details(**self.start.roles))  # type: ignore[arg-type]
+        return MixedGraph(self.nodes.subset(kept), edges)
+
+
 class Working:
     """The engine's host for one run. A kind is worked out when someone first asks, as testing it can be slow."""
 
     def __init__(self, model: MixedGraph, takes_in_selected: bool) -> None:
-        self._nodes, self._details = model.node_table, model.details
         start = model.with_details(selected=()) if takes_in_selected and model.details.selected else model
-        self._roles, self._edges = start.roles, model.edge_table
-        self._model = model
+        self._model, self._edges = model, model.edge_table
+        self._cast = _Cast(model.node_table, model.details, start)
         self._graph: Callable[[], MixedGraph] = lambda: start
         self.conditioned: list[Mask] = []  # by the transforms that were applied
 
     @property
     def labels(self) -> Sequence[Label]:
-        return self._nodes.labels
+        return self._cast.nodes.labels
 
     def selected(self) -> Mask:
-        return mask_of(self._nodes.ids(self._roles.get("selected")), len(self._nodes))
+        nodes = self._cast.nodes
+        return mask_of(nodes.ids(self._cast.start.details.selected), len(nodes))
 
     def facts(self, name: str) -> Sequence[Ids]:
-        if ("facts", name) not in (memo := self._model.memo):
-            memo["facts", name] = list(map(self._nodes.ids, zip(*self._details.facts.get(name, ()), strict=True)))
-        return memo["facts", name]
+        model = self._model
+        if ("facts", name) not in model.memo:
+            model.memo["facts", name] = list(map(model.node_table.ids, zip(*model.facts.get(name, ()), strict=True)))
+        return model.memo["facts", name]
 
     def add_nodes(self, nodes: Sequence[MadeNode]) -> None:
-        labels, taken = list(self._nodes.labels), set(self._nodes.by_name)
-        for name, arguments in nodes:
-            stem = "_".join([name, *(str(labels[node]) for node in arguments)])
-            label = next(each for each in chain([stem], (f"{stem}_{n}" for n in count(2))) if each not in taken)
-            labels.append(label)
-            taken.add(label)
-        self._nodes = Nodes(labels)
+        self._cast = self._cast.with_nodes(nodes)
 
     def give_role(self, role: str, nodes: Mask) -> None:
-        other = "selected" if role == "latent" else "latent"
-        named = self._nodes.named(ids_of(nodes))
-        for label in set(named).intersection(getattr(self._details, other)):
-            raise GrewriteError(f"{code(label)} cannot be both `latent` and `selected`")
-        self._details = self._details._replace(**{role: tuple(dict.fromkeys((*getattr(self._details, role), *named)))})  # type: ignore[arg-type]
-        self._roles = self._roles | {role: (*self._roles.get(role, ()), *named)}
+        self._cast = self._cast.with_role(role, nodes)
 
     def remembered(self) -> Callable[[], None]:
         before = vars(self) | {"conditioned": list(self.conditioned)}
@@ -107,15 +133,10 @@ class Working:
     @property
     def model(self) -> MixedGraph:
         """With the nodes that the rules made, and the roles that they gave."""
-        model = self._model
-        if self._nodes is model.node_table and self._details is model.details:
+        model, (nodes, details, _) = self._model, self._cast
+        if nodes is model.node_table and details is model.details:
             return model
-        return type(model)(self._nodes, model.edge_table.on_more_nodes(len(self._nodes)), self._details)
-
-    def _bare(self, edges: Edges, kept: Ids | None) -> MixedGraph:
-        if kept is None or len(kept) == len(self._nodes):
-            return MixedGraph(self._nodes, edges, Details(**self._roles))  # type: ignore[arg-type]
-        return MixedGraph(self._nodes.subset(kept), edges)
+        return type(model)(nodes, model.edge_table.on_more_nodes(len(nodes)), details)
 
     def admit(self, step: Admit, state: State) -> None:
         def applies(option: Acceptance) -> bool:
@@ -125,7 +146,9 @@ class Working:
         graph = self._graph()
         if state.edges is not self._edges:
             without_loops = state.edges.restricted(np.ones(state.size, np.bool_))
-            graph = _after_steps(graph, self._bare(without_loops, None), None)
+            graph = _after_steps(graph, self._cast.graph(without_loops, None), None)
+        elif self._cast.details is not self._model.details:  # the rules gave roles
+            graph = graph.with_details(**self._cast.start.roles)
         readable = reading.admitted(graph, step, step.owner, applies)
         if readable is not graph:
             state.edges = readable.edge_table
@@ -134,24 +157,24 @@ class Working:
     def claim(self, claim: Claim, state: State) -> None:
         if claim.given:
             self.conditioned.append(state.mask(claim.given))
-        if claim.kinds:
-            before, edges = self._graph, state.edges
-            kept = None if edges.size == state.size else state.mask(claim.nodes)
-            if not claim.is_built_in:
-                before()  # or a long run of claims would be worked out by one deep recursion
-            known: list[MixedGraph] = []
+        if not claim.kinds:
+            return
+        before, cast, edges = self._graph, self._cast, state.edges
+        kept = None if edges.size == state.size else state.mask(claim.nodes)
+        if not claim.is_built_in:
+            before()  # or a long run of claims would be worked out by one deep recursion
+        known: list[MixedGraph] = []
 
-            def after() -> MixedGraph:
-                if not known:
-                    known.append(
-                        _after_claim(before(), self._bare(edges, None if kept is None else ids_of(kept)), claim)
-                    )
-                return known[0]
+        def after() -> MixedGraph:  # must not hold on to the host, or the edges would wait for the garbage collector
+            if not known:
+                now = cast.graph(edges, None if kept is None else ids_of(kept))
+                known.append(_after_claim(before(), now, claim))
+            return known[0]
 
-            self._edges, self._graph = edges, after
+        self._edges, self._graph = edges, after
 
     def outcome(self, edges: Edges, kept: Ids) -> MixedGraph:
         """The result, with its kind. `kept` are the model's ids for its nodes."""
         if edges is self._edges:
             return self._graph()
-        return _after_steps(self._graph(), self._bare(edges, kept), kept)
+        return _after_steps(self._graph(), self._cast.graph(edges, kept), kept)

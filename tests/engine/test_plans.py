@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from grewrite.base.errors import GrewriteError
 from grewrite.engine.joins import scheduling
 from grewrite.engine.run import search
-from grewrite.engine.walks import all_pairs, walk
+from grewrite.engine.walks import condensing, searching, walk
 from grewrite.graph.batches import SetBatch
 from tests.support import programs, reference
 from tests.support.engine import edges_of, loops, outcome, result_of, transform_of
@@ -28,7 +28,7 @@ def test_planned_equals_round_by_round(family, data):
         with loops(mode), pytest.MonkeyPatch.context() as patch:
             if general:  # the methods that a graph this small would not get
                 patch.setattr(scheduling, "FEW_FACTS", 0)
-                patch.setattr(walk, "searched_pairs", lambda *_: [])
+                patch.setattr(walk, "searched_pairs", lambda *_: {})
             assert outcome(result_of, transform, sets, size, edges) == expected
 
 
@@ -46,11 +46,13 @@ def test_walks_equal_joins_across_words_and_in_lists(text, seed, density, as_lis
     edges, sets = random_input(seed, 140, density)
     with loops("always"), pytest.MonkeyPatch.context() as patch:
         expected = outcome(result_of, transform_of(text, joins_only=True), sets, 140, edges)
-        patch.setattr(all_pairs, "_THREAD_STEPS", 1)
+        patch.setattr(condensing, "THREAD_STEPS", 1)
+        patch.setattr(searching, "THREAD_STEPS", 1)
+        patch.setattr(searching, "_FEW_STEPS", 10**6 * (seed % 2))
         if as_lists:
-            patch.setattr(walk, "searched_pairs", lambda *_: [])
-            patch.setattr(all_pairs, "_FEW_WORDS", 0)
-            patch.setattr(all_pairs, "_WORDS_PER_LIST_STEP", 1e-3)
+            patch.setattr(walk, "searched_pairs", lambda *_: {})
+            patch.setattr(condensing, "_FEW_WORDS", 0)
+            patch.setattr(condensing, "_WORDS_PER_LIST_STEP", 1e-3)
         assert outcome(result_of, transform_of(text), sets, 140, edges) == expected
 
 

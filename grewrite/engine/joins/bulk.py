@@ -20,7 +20,7 @@ from grewrite.engine.joins.rows import (
     set_bit,
     span_of,
 )
-from grewrite.graph.edges import Neighbours
+from grewrite.graph.adjacency import Neighbours
 
 _AHEAD = 8  # rows that are asked for before they are read
 

@@ -14,11 +14,11 @@ from grewrite.engine.joins.store import Rows, Store
 from grewrite.engine.joins.transfer import as_stored, stored_columns, stored_count
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
-from grewrite.graph.edges import Neighbours
+from grewrite.graph.adjacency import Neighbours
 from grewrite.graph.marks import MIRROR, STORED
 from grewrite.graph.pairs import NO_IDS, Ids, Pairs, SparseRows, mask_of
 
-_EDGES = [Predicate(letter, 2) for letter in STORED]
+_EDGES = [(letter, Predicate(letter, 2)) for letter in STORED]
 
 
 class Relations:
@@ -43,7 +43,8 @@ class Relations:
 
     def letters(self) -> frozenset[int]:
         """Those that the working graph has."""
-        edges = [letter for letter, edge in zip(STORED, _EDGES, strict=True) if self.count(edge)]
+        stored = self._state.edges.letters
+        edges = [letter for letter, edge in _EDGES if (self.count(edge) if edge in self.changed else letter in stored)]
         return frozenset((*edges, *(MIRROR[letter] for letter in edges)))
 
     def _loaded(self, index: Index, is_searched: bool) -> Rows:

@@ -13,10 +13,10 @@ from grewrite.base.threads import cores, in_parallel
 from grewrite.engine.joins import bulk
 from grewrite.engine.joins.assembly import Needs
 from grewrite.engine.joins.indexes import Target
-from grewrite.engine.joins.rows import BITS, HEADER, LIMIT, LIST, NONE, POOL, TOP, WANTED, Memory
+from grewrite.engine.joins.rows import BITS, FORM, HEADER, LIMIT, LIST, NONE, POOL, ROOM, START, TOP, WANTED, Memory
 from grewrite.engine.joins.tables import BATCH, CURSOR, EPOCH, LEVEL, REGISTERS, Lane
 from grewrite.engine.program import Rule
-from grewrite.graph.edges import Neighbours
+from grewrite.graph.adjacency import Neighbours
 from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Mask, Pairs, SparseRows, ids_of, words_for
 
 SHORT_ROW = 48  # up to here, searching a list is as quick as hashing
@@ -117,7 +117,8 @@ class Store:
     def _new_list(self, headers: int) -> int:
         """A header with room for every node, and that many more headers after it."""
         base = self._take(HEADER * (1 + headers) + self.size + 1)
-        self._cells[base : base + HEADER] = base + HEADER * (1 + headers), 0, self.size, LIST
+        cells = self._cells.data
+        cells[base + START], cells[base + ROOM], cells[base + FORM] = base + HEADER * (1 + headers), self.size, LIST
         return base
 
     def new_rows(self, places: int, is_searched: bool) -> Rows:

@@ -19,8 +19,10 @@ def as_stored(state: State, key: Key) -> Pairs | Sequence[Ids]:
 
 
 def stored_count(state: State, key: Key) -> int:
+    if isinstance(key, int):
+        return state.edges.count_of(key) * (1 + is_symmetric(key))
     stored = as_stored(state, key)
-    return stored.count * (1 + is_symmetric(key)) if isinstance(stored, Pairs) else len(stored[0])
+    return stored.count if isinstance(stored, Pairs) else len(stored[0])
 
 
 def stored_columns(state: State, key: Key) -> Sequence[Ids]:

@@ -9,8 +9,8 @@ from numpy.typing import NDArray
 from grewrite.base.compiled import Buffer, Kernel, helper
 from grewrite.engine.walks.automaton import DEAD, GOES_ON, MEETS, NEXT, START, Automaton
 from grewrite.engine.walks.shapes import Band, View
+from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.batches import SetBatch, side_by_side
-from grewrite.graph.edges import Adjacency
 from grewrite.graph.marks import MIRROR
 from grewrite.graph.pairs import Ids, as_ids
 

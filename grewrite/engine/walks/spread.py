@@ -13,8 +13,8 @@ from grewrite.engine.state import State
 from grewrite.engine.walks.automaton import ACCEPTS, NEXT, START, Automaton
 from grewrite.engine.walks.shapes import Band, Growth, Phase, View
 from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, Memory, Questions, Script, spread
+from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.batches import SetBatch, side_by_side
-from grewrite.graph.edges import Adjacency
 from grewrite.graph.order import sweep_order
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
 

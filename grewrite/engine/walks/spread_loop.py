@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from grewrite.base.compiled import Buffer, Kernel, bit, helper, lowest_bit
-from grewrite.graph.edges import Neighbours
+from grewrite.graph.adjacency import Neighbours
 
 LANES = 64
 SAME_NODE = -1  # in place of a slot of the index

@@ -10,8 +10,9 @@ import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel, helper
 from grewrite.base.errors import GrewriteError, listed
+from grewrite.graph.adjacency import Neighbours
 from grewrite.graph.builder import AnyGraph
-from grewrite.graph.edges import Edges, Neighbours, distinct_pairs
+from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.marks import ARROW, LINE
 from grewrite.graph.mixed import FrozenDict, Origin
 from grewrite.graph.nodes import Label

@@ -1,26 +1,18 @@
-"""The loops that find all accepted pairs.
+"""The loops that find all accepted pairs by sharing the work of their sources.
 
-A place is a (node, state) pair. `condense` turns the graph of places into a DAG of items, in topological
-order. An item holds tokens: a token below `width` is a column of the result, and any other is item
+`condense` turns the graph of places into a DAG of items, in topological order.
+An item holds tokens: a token below `width` is a column of the result, and any other is item
 `token - width`. An item's row is its columns with the rows of its items. The last items are the sources.
 """
 
 from typing import NamedTuple
 
 from grewrite.base.compiled import Buffer, Kernel, helper
-from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, NEXT, START
-from grewrite.graph.edges import Neighbours
+from grewrite.engine.walks.automaton import ACCEPTS, DEAD, GOES_ON, NEXT, START
+from grewrite.engine.walks.ground import Places
 
 NOTHING = -1  # the token of a place that leads to no column
 FRAME_WIDTH = 7
-
-
-class Places(NamedTuple):
-    """The graph of places: the model's edges, each node's class, and the automaton."""
-
-    graph: Neighbours
-    classes: Buffer
-    moves: Buffer
 
 
 class Items(NamedTuple):
@@ -63,18 +55,6 @@ class Lists(NamedTuple):
     starts: Buffer
     lengths: Buffer
     members: Buffer
-
-
-class Search(NamedTuple):
-    """The working memory of `search_rows`, and where its rows go."""
-
-    seen: Buffer  # a stretch for each state, zero at first
-    stack: Buffer
-    accepted: Buffer  # by node, zero at first: a bit for each result whose row at hand has it
-    found: Buffer  # the nodes with any such bit
-    lengths: Buffer  # [result, source]
-    members: Buffer  # [result, the rows end to end]
-    used: Buffer  # by result
 
 
 @helper
@@ -179,9 +159,9 @@ def or_rows(items: Items, columns: Columns, own: Buffer, words: int, inner: Bloc
     bounds, tokens = items
     width, first_column, stride = columns
     item_rows, item_filled = inner.bits, inner.filled
-    rows, filled, row_start, row_words = out
+    rows, filled, row_start, pitch = out
     for item in range(len(bounds) - 1):
-        start = row_start + item * row_words
+        start = row_start + item * pitch
         row = rows[start : start + words]
         for word in range(words):
             row[word] = 0
@@ -243,52 +223,3 @@ def merge_lists(items: Items, width: int, own: Buffer, inner: Lists, taken: Buff
         if not len(own) and longest >= 0 and item_lengths[longest] == used - start:
             starts[item], used = item_starts[longest], start
     return used
-
-
-@Kernel
-def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Search, allowance: int, rate: int) -> bool:
-    """A search of its own from each source: the quickest way while few searches cover the same ground.
-
-    False as soon as the steps exceed the allowance, which grows by `rate` with each source.
-    """
-    (offsets, neighbours, stride), classes, moves = places
-    seen, stack, accepted, found, lengths, lists, used = search
-    for row in range(len(sources)):
-        node, state, stamp, count, depth = sources[row], START, row + 1, 0, 0
-        allowance += rate
-        accepted[node] = not keep_loops  # so it is never listed
-        while True:
-            here = classes[node]
-            for slot in range(stride):
-                later = moves[state, here, NEXT + slot]
-                if later == DEAD:
-                    continue
-                targets = neighbours[offsets[stride * node + slot] : offsets[stride * node + slot + 1]]
-                allowance -= len(targets) + 1
-                if allowance < 0:
-                    return False
-                # These loops do without branches, which could not be predicted.
-                for target in targets:
-                    earlier, results = accepted[target], moves[later, classes[target], ACCEPTS]
-                    accepted[target], found[count] = earlier | results, target
-                    count += (earlier == 0) & (results != 0)
-                if moves[later, 0, ENDS]:
-                    continue
-                for target in targets:
-                    place = (later - 1) * len(classes) + target
-                    stack[depth, 0], stack[depth, 1] = target, later
-                    depth += moves[later, classes[target], GOES_ON] & (seen[place] != stamp)
-                    seen[place] = stamp
-            if depth == 0:
-                break
-            depth -= 1
-            node, state = stack[depth, 0], stack[depth, 1]
-        for result in range(len(used)):
-            end = used[result]
-            for at in range(count):
-                target = lists[result, end] = found[at]
-                end += accepted[target] & 1
-                accepted[target] >>= 1
-            lengths[result, row], used[result] = end - used[result], end
-        accepted[sources[row]] = 0
-    return True

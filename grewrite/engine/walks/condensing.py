@@ -1,104 +1,60 @@
-"""All the pairs that an automaton accepts, as lists if they are few and as bits if they are many."""
+"""All the pairs that an automaton accepts, through the strongly connected components, so that sources share their work.
 
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+The pairs are lists if they are few, and bits if they are many.
+"""
+
+from collections.abc import Iterator
 
 import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
 from grewrite.base.threads import cores, in_parallel, share_out
-from grewrite.engine.formula import Classes, lookup
 from grewrite.engine.walks.automaton import Automaton
-from grewrite.engine.walks.pair_loops import (
+from grewrite.engine.walks.condensing_loops import (
     FRAME_WIDTH,
     Block,
     Columns,
     Items,
     Lists,
-    Places,
-    Search,
     Tarjan,
     condense,
     merge_lists,
     or_rows,
-    search_rows,
 )
-from grewrite.graph.edges import Adjacency
+from grewrite.engine.walks.ground import THREAD_STEPS, Ground, Places
+from grewrite.graph.marks import is_symmetric
 from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks, words_for
 
 _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
 _FEW_WORDS = 32  # rows this short are always bits, and longer ones too while there are few tokens
 _SCRATCH_WORDS = 1 << 20  # for one thread's block of columns, where the cache can hold it
-_STEPS_PER_EDGE = 8  # separate searches that take more than this would be beaten by condensing
-_TRIAL_SHARE = 64  # the first searches may spend this part of the budget, since one source proves little
-_LEAST_TRIAL, _MOST_TRIAL = 200, 10_000  # steps
 _FEW_TOKENS = 100_000
 _SMALL_RESULT = 16 * limits.MEGABYTE  # as bits; not worth an estimate
-_THREAD_STEPS = 100_000  # less work than this does not repay waking a thread
+_SAMPLE = 64  # columns, from which the size of the result is estimated
+_NO_BUDGET = 1 << 62
+_LEAST_BLOCK, _WIDEST_BLOCK = 8, 128  # words of a row that a thread takes at a time
 
 
-class Layout(NamedTuple):
-    """How the answer is to be stored."""
-
-    new_id: Ids | None  # of each node in the result, if the nodes are renumbered
-    symmetric: bool
-    flipped: bool  # the automaton reads pairs from their second end
-    loops: bool
-
-
-def searched_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layouts: Sequence[Layout]) -> list[Pairs]:
-    """For each of the automaton's results, by a search from each source; or for none, if that proves wasteful."""
-    sources = ids_of(lookup(automaton.first_classes).take(classes))
-    budget, results, (new_id, _, _, loops) = _STEPS_PER_EDGE * index.work * len(layouts), len(layouts), layouts[0]
-    threads = cores() if budget > _THREAD_STEPS else 1
-    pieces: list[list[tuple[Ids, Ids, Ids]]] = [[]] * threads
-    places = Places(index.arrays, classes, automaton.moves)
-    allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
-    rate = budget // max(len(sources), 1)
-
-    def fill(part: int) -> None:
-        own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
-        search = Search(
-            seen=np.zeros(index.size * (automaton.size - 1), np.int32),
-            stack=np.empty((index.size * automaton.size + 1, 2), np.int32),
-            accepted=np.zeros(index.size, np.int8),
-            found=_ids(index.size + 1),
-            lengths=np.empty((results, len(own)), np.int32),
-            members=np.empty((results, allowance + rate * len(own) + 1), np.int32),
-            used=np.zeros(results, np.int64),
-        )
-        if search_rows(budget / 2, places, own, loops, search, allowance, rate):
-            rows = own if new_id is None else new_id.take(own)
-            pieces[part] = [(rows, search.lengths[n], search.members[n, : search.used[n]]) for n in range(results)]
-
-    in_parallel(fill, threads)
-    if not all(pieces):
-        return []
-    found = [SparseRows([piece[n] for piece in pieces], new_id, layouts[n].symmetric) for n in range(results)]
-    return [rows.transposed() if layout.flipped else rows for rows, layout in zip(found, layouts, strict=True)]
-
-
-def condensed_pairs(index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> Pairs:
-    """By sharing the work of all sources, through the strongly connected components."""
-    return _Search(index, classes, automaton, layout).pairs()
+def condensed_pairs(ground: Ground, automaton: Automaton, letter: int, flipped: bool) -> Pairs:
+    """If `flipped`, the automaton reads pairs from their second end."""
+    return _Condensed(ground, automaton, is_symmetric(letter), flipped).pairs()
 
 
 def _ids(size: int) -> Ids:
     return np.empty(size, np.int32)
 
 
-class _Search:
-    def __init__(self, index: Adjacency, classes: Classes, automaton: Automaton, layout: Layout) -> None:
-        self._layout = layout
-        sources = ids_of(lookup(automaton.first_classes).take(classes))
-        is_column = lookup(automaton.last_classes).take(classes)
+class _Condensed:
+    def __init__(self, ground: Ground, automaton: Automaton, is_symmetric: bool, flipped: bool) -> None:
+        self._is_symmetric, self._flipped = is_symmetric, flipped
+        index, sources = ground.index, ids_of(ground.members(automaton.first_classes))
+        is_column = ground.members(automaton.last_classes)
         columns, column = ids_of(is_column), ranks(is_column)
         self._width = len(columns)
-        self._own = np.where(is_column[sources] & (not layout.loops), column[sources], np.int32(-1))
-        self._rows, self._columns = (
-            (sources, columns) if layout.new_id is None else (layout.new_id[sources], layout.new_id[columns])
-        )
+        # The column that each row must be without, or -1.
+        self._own = np.where(is_column[sources] & (not ground.keeps_loops), column[sources], np.int32(-1))
+        self._rows, self._columns = ground.in_result(sources), ground.in_result(columns)
 
         states = automaton.size - 1
         places, steps = index.size * states, index.work * states + len(index.neighbours) + 1
@@ -112,7 +68,7 @@ class _Search:
             pending=_ids(steps),
             taken=np.zeros(self._width + places, np.int32),
         )
-        graph = Places(index.arrays, classes, automaton.moves)
+        graph = Places(index.arrays, ground.classes, automaton.moves)
         self._count = condense(steps, graph, sources, column, self._width, memory, items, self._sources)
         self._items = items._replace(bounds=items.bounds[: self._count + 1])
         self._token_count = int(self._items.bounds[-1] + self._sources.bounds[-1])
@@ -131,16 +87,16 @@ class _Search:
         most = limits.MEMORY.value
         if 4 * members < min(packed, most) and (steps < budget or packed > most):
             room = min(2 * steps + 64 * self._token_count, most // 8)
-            if lists := self._lists(room, budget if packed <= most else 1 << 62):
+            if lists := self._lists(room, budget if packed <= most else _NO_BUDGET):
                 return lists
-        edges = members // (1 + self._layout.symmetric)
+        edges = members // (1 + self._is_symmetric)
         needed = min(packed, max(8 * steps, most + 1))
         limits.MEMORY.check(needed, f"the result has about {float(f'{edges:.2g}'):,.0f} edges, which would take")
         return self._bits()
 
     def _estimate(self) -> tuple[int, int]:
-        """From 64 columns: the total length of the result's rows, and of the lists that get merged."""
-        stride = -(-self._width // 64)
+        """From a sample of the columns: the total length of the result's rows, and of the lists that get merged."""
+        stride = -(-self._width // _SAMPLE)
         item_rows, rows = np.empty(self._count, np.uint64), np.empty(len(self._rows), np.uint64)
         self._or_block(0, 1, item_rows, rows, 1, stride)
         used = (part.tokens[: part.bounds[-1]] for part in (self._items, self._sources))
@@ -159,8 +115,8 @@ class _Search:
 
     def _bits(self) -> BitRows:
         bits = np.empty((len(self._rows), self._words), np.uint64)
-        threads = cores() if self._token_count * self._words > 4 * _THREAD_STEPS else 1
-        widest = max(8, min(128, _SCRATCH_WORDS // max(1, self._count) // 16 * 16))
+        threads = cores() if self._token_count * self._words > 4 * THREAD_STEPS else 1
+        widest = max(_LEAST_BLOCK, min(_WIDEST_BLOCK, _SCRATCH_WORDS // max(1, self._count) // 16 * 16))
         step = min(widest, words_for(self._width // threads + 1))
 
         def fill(blocks: Iterator[int]) -> None:
@@ -169,7 +125,7 @@ class _Search:
                 self._or_block(word, min(step, self._words - word), scratch, bits.reshape(-1), self._words, 1)
 
         share_out(fill, range(0, self._words, step), threads)
-        return BitRows(self._rows, self._columns, bits, self._layout.symmetric, self._layout.flipped)
+        return BitRows(self._rows, self._columns, bits, self._is_symmetric, self._flipped)
 
     def _lists(self, room: int, budget: int) -> Pairs | None:
         """The answer as lists, unless the shared ones outgrow `room` or the steps the budget."""
@@ -183,7 +139,7 @@ class _Search:
         steps = int(steps_before[-1])
         if steps > budget or 4 * steps > limits.MEMORY.value:
             return None
-        threads = cores() if steps > _THREAD_STEPS else 1
+        threads = cores() if steps > THREAD_STEPS else 1
         cuts = [len(self._rows) * part // threads for part in range(threads + 1)]
         pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
 
@@ -197,5 +153,5 @@ class _Search:
             pieces[part] = (self._rows[first:last], out.lengths, out.members[:used])
 
         in_parallel(fill, threads)
-        rows = SparseRows(pieces, self._columns, self._layout.symmetric)
-        return rows.transposed() if self._layout.flipped else rows
+        rows = SparseRows(pieces, self._columns, self._is_symmetric)
+        return rows.transposed() if self._flipped else rows

@@ -1,0 +1,117 @@
+"""All the pairs that an automaton accepts, by a search from each source."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from grewrite.base.compiled import Buffer, Kernel
+from grewrite.base.threads import cores, in_parallel
+from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, NEXT, START, Automaton
+from grewrite.engine.walks.ground import THREAD_STEPS, Ground, Places
+from grewrite.graph.marks import is_symmetric
+from grewrite.graph.pairs import Ids, Pairs, SparseRows, ids_of
+
+_STEPS_PER_EDGE = 8  # separate searches that take more than this would be beaten by condensing
+_TRIAL_SHARE = 64  # the first searches may spend this part of the budget, since one source proves little
+_LEAST_TRIAL, _MOST_TRIAL = 200, 10_000  # steps
+_FEW_STEPS = 60_000  # compiled, even so many take no longer than setting out to condense
+
+
+class Search(NamedTuple):
+    """The working memory of `search_rows`, and where its rows go."""
+
+    seen: Buffer  # a stretch for each state, zero at first
+    stack: Buffer
+    accepted: Buffer  # by node, zero at first: a bit for each result whose row at hand has it
+    found: Buffer  # the nodes with any such bit
+    lengths: Buffer  # [result, source]
+    members: Buffer  # [result, the rows end to end]
+    used: Buffer  # by result
+
+
+@Kernel
+def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Search, allowance: int, rate: int) -> bool:
+    """A search of its own from each source: the quickest way while few searches cover the same ground.
+
+    False as soon as the steps exceed the allowance, which grows by `rate` with each source.
+    """
+    (offsets, neighbours, stride), classes, moves = places
+    seen, stack, accepted, found, lengths, lists, used = search
+    for row in range(len(sources)):
+        node, state, stamp, count, depth = sources[row], START, row + 1, 0, 0
+        allowance += rate
+        accepted[node] = not keep_loops  # so it is never listed
+        while True:
+            here = classes[node]
+            for slot in range(stride):
+                later = moves[state, here, NEXT + slot]
+                if later == DEAD:
+                    continue
+                targets = neighbours[offsets[stride * node + slot] : offsets[stride * node + slot + 1]]
+                allowance -= len(targets) + 1
+                if allowance < 0:
+                    return False
+                # These loops do without branches, which could not be predicted.
+                for target in targets:
+                    earlier, results = accepted[target], moves[later, classes[target], ACCEPTS]
+                    accepted[target], found[count] = earlier | results, target
+                    count += (earlier == 0) & (results != 0)
+                if moves[later, 0, ENDS]:
+                    continue
+                for target in targets:
+                    place = (later - 1) * len(classes) + target
+                    stack[depth, 0], stack[depth, 1] = target, later
+                    depth += moves[later, classes[target], GOES_ON] & (seen[place] != stamp)
+                    seen[place] = stamp
+            if depth == 0:
+                break
+            depth -= 1
+            node, state = stack[depth, 0], stack[depth, 1]
+        for result in range(len(used)):
+            end = used[result]
+            for at in range(count):
+                target = lists[result, end] = found[at]
+                end += accepted[target] & 1
+                accepted[target] >>= 1
+            lengths[result, row], used[result] = end - used[result], end
+        accepted[sources[row]] = 0
+    return True
+
+
+def searched_pairs(ground: Ground, automaton: Automaton, letters: Sequence[int], flipped: bool) -> dict[int, Pairs]:
+    """For each letter that the automaton serves; or for none, if searching proves wasteful."""
+    index, results = ground.index, len(letters)
+    sources = ids_of(ground.members(automaton.first_classes))
+    budget = _STEPS_PER_EDGE * index.work * results
+    rate = budget // max(len(sources), 1)
+    allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
+    if len(sources) * index.work * automaton.size < _FEW_STEPS and search_rows.will_compile(0):
+        allowance = _FEW_STEPS
+    threads = cores() if budget > THREAD_STEPS else 1
+    pieces: list[list[tuple[Ids, Ids, Ids]]] = [[]] * threads  # by thread, and then by result
+    places = Places(index.arrays, ground.classes, automaton.moves)
+
+    def fill(part: int) -> None:
+        own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
+        most = min(allowance + rate * len(own), index.size * len(own))
+        search = Search(
+            np.zeros(index.size * (automaton.size - 1), np.int32),
+            np.empty((index.size * automaton.size + 1, 2), np.int32),
+            np.zeros(index.size, np.int8),
+            np.empty(index.size + 1, np.int32),
+            lengths := np.empty((results, len(own)), np.int32),
+            members := np.empty((results, most + 1), np.int32),
+            used := np.zeros(results, np.int64),
+        )
+        if search_rows(budget / 2, places, own, ground.keeps_loops, search, allowance, rate):
+            rows = ground.in_result(own)
+            pieces[part] = [(rows, lengths[n], members[n, :total]) for n, total in enumerate(used.tolist())]
+
+    in_parallel(fill, threads)
+    found: dict[int, Pairs] = {}
+    if all(pieces):
+        for letter, own_pieces in zip(letters, zip(*pieces, strict=True), strict=True):
+            rows = SparseRows(own_pieces, ground.new_id, is_symmetric(letter))
+            found[letter] = rows.transposed() if flipped else rows
+    return found
