@@ -5,7 +5,7 @@ import sys
 import grewrite as gw
 from benchmarks.tasks import TASKS
 from benchmarks.timing import HEADER
-from grewrite.base.compiled import Policy
+from grewrite.base.policy import Policy
 
 if unknown := set(sys.argv[1:]) - {task.__name__ for task in TASKS}:
     sys.exit(f"no such task: {', '.join(unknown)}; choose from {', '.join(task.__name__ for task in TASKS)}")

@@ -17,7 +17,7 @@ from pathlib import Path
 import grewrite as gw
 from benchmarks import models
 from benchmarks.models import Model
-from grewrite.base.compiled import Policy
+from grewrite.base.policy import Policy
 
 PATIENCE = 6  # seconds for one cell
 SHAPES = {

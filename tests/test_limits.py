@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 import grewrite as gw
-from grewrite.base.compiled import Kernel, Policy
+from grewrite.base.compiled import Kernel
+from grewrite.base.policy import Policy
 from tests.support.command import grewrite, in_process, script
 from tests.support.engine import loops
 

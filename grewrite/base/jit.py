@@ -55,6 +55,9 @@ class _Compiler(CompilerBase):  # type: ignore[misc]
 _OPTIONS: dict[str, Any] = {"_nrt": False, "error_model": "numpy", "pipeline_class": _Compiler}
 
 
+_loops: list[Any] = []  # each owns its machine code
+
+
 def is_switched_off() -> bool:
     return bool(numba.config.DISABLE_JIT)
 
@@ -99,5 +102,5 @@ def compiled(source: Callable[..., Any], arguments: Any, folder: str | None) -> 
         loop = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(source)
     finally:
         numba.config.CACHE_DIR = theirs
-    loop.compile(tuple(map(numba.typeof, arguments)))
-    return loop
+    _loops.append(loop)
+    return loop.compile(tuple(map(numba.typeof, arguments)))

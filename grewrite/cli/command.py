@@ -8,9 +8,9 @@ from contextlib import suppress
 from functools import partial
 
 import grewrite
-from grewrite.base.compiled import Policy, record_debts
 from grewrite.base.errors import GrewriteError
 from grewrite.base.files import read_stream, source_of
+from grewrite.base.policy import Policy, record_debts
 from grewrite.cli.console import FAILED, Console, is_terminal
 from grewrite.formats.registry import OF_RESULTS, WRITABLE
 from grewrite.graph.mixed import MixedGraph

@@ -73,4 +73,4 @@ def side_by_side(batches: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]
     for number, batch in enumerate(batches):
         ranges[:, number, 0], ranges[:, number, 1] = batch.starts + shift, batch.stops + shift
         shift += len(batch.items)
-    return ranges, np.concatenate((NO_IDS, *(batch.items for batch in batches)))
+    return ranges, np.concatenate((NO_IDS, *(batch.items for batch in batches)), dtype=np.int32)

@@ -98,6 +98,8 @@ class Nodes:
             raise self.unknown(label) from None
 
     def ids(self, labels: Labels | None) -> Ids:
+        if type(labels) in SINGLE:
+            return np.array((self.id(labels),), np.int32)  # type: ignore[arg-type]
         labels = label_list(labels)
         if len(labels) > _MANY and self._are_their_ids:
             with suppress(TypeError, OverflowError):

@@ -3,18 +3,16 @@
 import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel
-from grewrite.graph.adjacency import Adjacency
+from grewrite.graph.adjacency import Adjacency, Neighbours
 from grewrite.graph.edges import Edges
 from grewrite.graph.marks import ARROW, BACK, MIRROR
 from grewrite.graph.pairs import Ids, ids_of, mask_of
 
 
 @Kernel
-def _peel_sources(
-    offsets: Buffer, neighbours: Buffer, onward: int, backward: int, waiting: Buffer, order: Buffer
-) -> int:
+def _peel_sources(graph: Neighbours, onward: int, backward: int, waiting: Buffer, order: Buffer) -> int:
     """`onward` and `backward` are the slots of the arrows that leave a node, and of those that enter it."""
-    stride = (len(offsets) - 1) // len(order)
+    offsets, neighbours, stride = graph
     placed = 0
     for node in range(len(order)):
         waiting[node] = offsets[stride * node + backward + 1] - offsets[stride * node + backward]
@@ -44,7 +42,7 @@ def _peeled(index: Adjacency, along: int) -> Ids:
         return np.arange(index.size, dtype=np.int32)
     onward, backward = index.letters.index(along), index.letters.index(MIRROR[along])
     waiting, order = np.empty(index.size, np.int32), np.empty(index.size, np.int32)
-    placed = _peel_sources(index.work, index.offsets, index.neighbours, onward, backward, waiting, order)
+    placed = _peel_sources(index.work, index.arrays, onward, backward, waiting, order)
     return order if placed == index.size else order[:placed]
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import NamedTuple
 from unittest import mock
 
-from grewrite.base.compiled import Policy
+from grewrite.base.policy import Policy
 from grewrite.cli.command import main
 
 ROOT = Path(__file__).parents[2]

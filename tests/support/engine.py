@@ -1,12 +1,14 @@
 """The engine without the layers above it."""
 
 from contextlib import contextmanager
+from unittest import mock
 
 import numpy as np
 from hypothesis import assume
 
-from grewrite.base.compiled import Policy
+from grewrite.base.compiled import Kernel
 from grewrite.base.errors import GrewriteError, Source
+from grewrite.base.policy import Policy
 from grewrite.engine.planner import make_plan
 from grewrite.engine.program import MarkingError
 from grewrite.engine.run import finished, initial_state
@@ -17,13 +19,28 @@ from grewrite.queries.library import PUBLIC
 from tests.support import reference
 
 
+def _types(argument):
+    if isinstance(argument, np.ndarray):
+        assert argument.flags.c_contiguous
+        return argument.dtype, argument.ndim
+    if isinstance(argument, tuple):
+        return type(argument), *map(_types, argument)
+    return int if isinstance(argument, np.int64) else bool if isinstance(argument, np.bool_) else type(argument)
+
+
+_first_types, _plain_call = {}, Kernel.__call__
+
+
+def _checked_call(kernel, work, *arguments):
+    """A compiled loop trusts that its arguments have the types of its first call."""
+    assert _first_types.setdefault(kernel, types := _types(arguments)) == types, kernel.source.__name__
+    return _plain_call(kernel, work, *arguments)
+
+
 @contextmanager
 def loops(mode):
-    before, Policy.mode = Policy.mode, mode
-    try:
+    with mock.patch.object(Policy, "mode", mode), mock.patch.object(Kernel, "__call__", _checked_call):
         yield
-    finally:
-        Policy.mode = before
 
 
 def outcome(run, *arguments):

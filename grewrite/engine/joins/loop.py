@@ -221,4 +221,5 @@ def advance(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms:
     return DONE
 
 
-advance.cost = 10
+advance.account.long_compile_seconds = 15
+advance.account.is_told_whole_job = True

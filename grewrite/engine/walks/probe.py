@@ -114,7 +114,7 @@ def _probe(
 
 
 def request(*groups: Ids) -> Ids:
-    return np.concatenate((np.array(list(map(len, groups)), np.int32), *groups))
+    return np.concatenate((np.array(list(map(len, groups)), np.int32), *groups), dtype=np.int32)
 
 
 class Prober:
@@ -137,11 +137,7 @@ class Prober:
     def ask(self, request: Ids) -> int:
         """APART, JOINED or OVERLAP, for the group sizes followed by the members."""
         scratch = nodes, queue, answers = self._borrow()
-        if loop := _probe.compiled:
-            offsets, neighbours, moves, marks = self._fixed
-            answer = loop(offsets, neighbours, moves, marks, nodes, queue, request, answers)
-        else:
-            answer = _probe(self._work, *self._fixed, nodes, queue, request, answers)
+        answer = _probe(self._work, *self._fixed, nodes, queue, request, answers)
         self._spare.append(scratch)
         return answer
 

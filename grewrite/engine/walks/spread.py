@@ -115,7 +115,7 @@ class Spread:
         for number, nodes in enumerate(inputs):
             bounds[2 * number] = end
             bounds[2 * number + 1] = end = end + len(nodes)
-        asked, pool = Questions(ranges, np.concatenate(inputs)), index.spare[memory]
+        asked, pool = Questions(ranges, np.concatenate(inputs, dtype=np.int32)), index.spare[memory]
         scratch = _borrowed(pool, index.size, memory[1])
         total = spread(steps, *fixed, asked, scratch, sizes, found)
         members = found[:total].copy()

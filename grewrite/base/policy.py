@@ -1,0 +1,87 @@
+"""When to stop interpreting a loop: once that has cost about as much as the alternative."""
+
+import os
+import sys
+import zlib
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+from grewrite.base.files import cache_folder
+
+STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
+_FAIR_PART = 1 / 50  # of the time that compiling takes
+_DEBT, _SECONDS_PER_MARK = ".interpreted", 0.1
+_NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
+_accounts: list["Account"] = []
+
+
+class Policy:
+    mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
+    load_seconds = 0.55  # of numba, and a first loop from the cache
+    compile_seconds = 1.5  # of a usual loop. A program that asks once tends to ask again, so it waits no longer for any
+    is_one_shot = False  # a command, which counts a long compilation in full, and what earlier commands spent
+    spent = 0.0
+    numba_ready = False
+
+
+class Account:
+    """What interpreting one loop has cost."""
+
+    def __init__(self, source: Callable[..., Any]) -> None:
+        self._source = source
+        self.long_compile_seconds: float | None = None  # if it takes far longer than a usual loop
+        self.is_told_whole_job = False  # each call's `work` is that of all the calls that make up a job
+        self._spent = self._spent_before = 0.0
+        self._is_cached: bool | None = None
+        _accounts.append(self)
+
+    def charge(self, seconds: float) -> None:
+        self._spent += seconds
+        Policy.spent += seconds
+
+    def would_repay(self, work: float) -> bool:
+        """Whether to compile the loop, or load it, before it takes that many steps."""
+        coming = work * STEP_SECONDS
+        # A whole job may overrun its estimate, and loading near its end would pay twice.
+        own = coming if self.is_told_whole_job else self._spent + coming
+        is_short = own < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
+        if is_short and not Policy.numba_ready:
+            return False
+        if self._is_cached is None:
+            self._is_cached = os.path.isdir(self.folder())
+            self._spent_before = self._debt()
+        if self._is_cached:
+            return True
+        if Policy.is_one_shot and self.long_compile_seconds:
+            return self._spent_before + self._spent + coming > self.long_compile_seconds
+        # Loops work in teams, so one that has done a fair part of the work is compiled with the rest.
+        has_done_its_part = self._spent + coming > _FAIR_PART * Policy.compile_seconds
+        return has_done_its_part and Policy.spent + coming > Policy.compile_seconds
+
+    def folder(self) -> str:
+        """Named after the sources: numba itself would miss a change to a helper or a constant in another file."""
+        folders = dict.fromkeys(map(os.path.dirname, (self._source.__code__.co_filename, __file__)))
+        files = [entry for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py")]
+        stamps = sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)
+        version = zlib.crc32(repr((stamps, sys.version)).encode())
+        return os.path.join(cache_folder(), "loops", f"{self._source.__name__}-{version:08x}")
+
+    def _debt(self) -> float:
+        try:
+            return os.path.getsize(self.folder() + _DEBT) * _SECONDS_PER_MARK
+        except OSError:
+            return 0.0
+
+    def record_debt(self) -> None:
+        """As marks in a file, to which several commands can add at once."""
+        if self.long_compile_seconds and self._is_cached is False:
+            with suppress(OSError):
+                os.makedirs(os.path.dirname(self.folder()), mode=0o700, exist_ok=True)
+                with open(self.folder() + _DEBT, "ab") as file:
+                    file.write(b"." * int(self._spent / _SECONDS_PER_MARK))
+
+
+def record_debts() -> None:
+    for account in _accounts:
+        account.record_debt()
