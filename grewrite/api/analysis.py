@@ -70,7 +70,8 @@ class AnalysisMethods(StructureMethods):
         return separators(self, self._ids(a), self._ids(b), self._ids(given))
 
     def _ends(self, X: Labels | None, Y: Labels | None) -> tuple[Ids | None, Ids | None]:
-        return None if X is None else self._ids(X), None if Y is None else self._ids(Y)
+        ids = self.node_table.ids
+        return None if X is None else ids(X), None if Y is None else ids(Y)
 
     def paths(
         self,

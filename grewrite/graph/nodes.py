@@ -32,8 +32,6 @@ def mask_error() -> GrewriteError:
 def label_list(labels: Labels | None) -> list[Label] | tuple[Label, ...]:
     if labels is None:
         return ()
-    if type(labels) in SINGLE:
-        return (labels,)  # type: ignore[return-value]
     if type(labels) is range:
         return list(labels)
     if not isinstance(labels, (list, tuple)):
@@ -98,8 +96,8 @@ class Nodes:
             raise self.unknown(label) from None
 
     def ids(self, labels: Labels | None) -> Ids:
-        if type(labels) in SINGLE:
-            return np.array((self.id(labels),), np.int32)  # type: ignore[arg-type]
+        if type(labels) in SINGLE and labels in self.index:
+            return np.array((self.index[labels],), np.int32)
         labels = label_list(labels)
         if len(labels) > _MANY and self._are_their_ids:
             with suppress(TypeError, OverflowError):

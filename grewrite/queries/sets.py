@@ -12,6 +12,7 @@ from grewrite.queries.library import builtin
 from grewrite.syntax import tree
 
 _FEW = 40  # nodes, which Python's sets handle sooner than numpy can be called
+_FEW_TO_COMPARE, _FEW_TO_UNITE = 160, 200  # the same, where numpy takes more calls
 
 
 def every_node(graph: MixedGraph) -> Ids:
@@ -19,6 +20,8 @@ def every_node(graph: MixedGraph) -> Ids:
 
 
 def with_role(graph: MixedGraph, role: str) -> Ids:
+    if not getattr(graph.details, role):
+        return NO_IDS
     if role not in graph.memo:
         graph.memo[role] = graph.node_table.ids(getattr(graph.details, role))
     return graph.memo[role]
@@ -37,7 +40,7 @@ def _among(nodes: Ids, others: Ids) -> np.ndarray:
 
 def union(*sets: Ids) -> Ids:
     nodes = np.concatenate((NO_IDS, *sets))
-    if len(nodes) < 200:
+    if len(nodes) < _FEW_TO_UNITE:
         return as_ids(list(dict.fromkeys(nodes.tolist())))
     return nodes[np.sort(np.unique(nodes, return_index=True)[1])]
 
@@ -52,7 +55,7 @@ def common(nodes: Ids, others: Ids) -> Ids:
 
 
 def are_disjoint(nodes: Ids, others: Ids) -> bool:
-    if len(nodes) + len(others) < 4 * _FEW:
+    if len(nodes) + len(others) < _FEW_TO_COMPARE:
         return set(nodes.tolist()).isdisjoint(others.tolist())
     return not _among(nodes, others).any()
 
@@ -81,8 +84,10 @@ BOTH_SIDES = "both asked about and conditioned on"
 
 
 def require_disjoint(graph: MixedGraph, sets: Sequence[Ids], given: Ids) -> None:
-    if sum(map(len, sets)) + len(given) < _FEW:
-        members = [node for nodes in (*sets, given) for node in nodes.tolist()]
+    if sum(map(len, sets), len(given)) < _FEW_TO_COMPARE:
+        members = given.tolist()
+        for nodes in sets:
+            members += nodes.tolist()
         if len(set(members)) == len(members):
             return
     asked = np.concatenate((NO_IDS, *sets))

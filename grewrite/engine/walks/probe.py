@@ -114,7 +114,7 @@ def _probe(
 
 
 def request(*groups: Ids) -> Ids:
-    return np.concatenate((np.array(list(map(len, groups)), np.int32), *groups), dtype=np.int32)
+    return np.concatenate((list(map(len, groups)), *groups), dtype=np.int32)
 
 
 class Prober:

@@ -12,13 +12,40 @@ from grewrite.engine.formula import EVERYTHING, Cube, simplified
 from grewrite.engine.state import State
 from grewrite.engine.walks.automaton import ACCEPTS, NEXT, START, Automaton
 from grewrite.engine.walks.shapes import Band, Growth, Phase, View
-from grewrite.engine.walks.spread_loop import LANES, SAME_NODE, Memory, Questions, Script, spread
+from grewrite.engine.walks.spread_loop import (
+    LANES,
+    PHASE_COLUMNS,
+    RULE_COLUMNS,
+    SAME_NODE,
+    Memory,
+    Script,
+    spread,
+)
 from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.order import sweep_order
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
 
 _THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
+_SHARE_VISITED = 0.25  # of all edges, by each rule
+_ROOM_AHEAD = 4  # times the members that did not fit
+_BYTES_PER_MEMBER = 16  # at the peak of joining and sorting the answers
+_SHARE_THAT_TELLS = 1 / 8  # of the memory limit; from less, the size of all answers cannot be foreseen
+
+
+class _Desk(NamedTuple):
+    """What `search_one` needs on a graph, whatever the question."""
+
+    steps: float
+    script: Script
+    order: Ids
+    places: Ids
+    ranges: Ids
+    bounds: Any  # the same as one row, which is quick to write
+    memories: list[Memory]
+    width: int
+    sizes: Ids
+    found: Ids
 
 
 class _Step(NamedTuple):
@@ -54,6 +81,27 @@ def _steps(growth: Growth, view: View, letters: tuple[int, ...], number: object)
             yield _Step(source + guard + last, SAME_NODE, (), target)
 
 
+def _trigger(cube: Cube) -> str | None:
+    """A set that holds all its nodes."""
+    return next((name for name, inside in cube if inside), None)
+
+
+def _steps_for(index: Adjacency, script: Script) -> float:
+    """Of one block of questions, at a guess."""
+    return index.work * len(script.rules) * _SHARE_VISITED
+
+
+def _check_projection(held: float, share_done: float) -> None:
+    most = limits.MEMORY.value
+    if held > _SHARE_THAT_TELLS * most and held / share_done > most:
+        raise limits.MEMORY.refusal(held / share_done, "the answers would take about")
+
+
+def _spare_memories(index: Adjacency, width: int) -> list[Memory]:
+    """All spreads with that many sets share them."""
+    return index.spare.setdefault(("spread", width), [])
+
+
 def _borrowed(spare: list[Memory], size: int, width: int) -> Memory:
     try:
         return spare.pop()
@@ -87,16 +135,26 @@ class Spread:
             return len(literals) - len(ordered), len(literals)
 
         for growths, view in self._phases:
-            steps = [s for n, g in enumerate(growths) for s in _steps(g, view, letters, (len(phases), n))]
+            steps = [
+                step for n, growth in enumerate(growths) for step in _steps(growth, view, letters, (len(phases), n))
+            ]
+            if not steps:
+                continue
             read = {name for step in steps for name, _ in step.source}
-            anywhere = any(not any(inside for _, inside in step.source) for step in steps)
-            phases.append((len(rules), len(rules) + len(steps), anywhere))
+            triggers = [_trigger(step.source) for step in steps]
+            watched = literal_range(tuple((name, True) for name in triggers if name is not None))
+            phases.append((len(rules), len(rules) + len(steps), None in triggers, *watched))
             for source, slot, destination, target in steps:
                 conditions = (*literal_range(source), slot, *literal_range(destination))
                 rules.append((*conditions, slots.setdefault(target, len(slots)), target in read))
         outputs = [slots.setdefault(name, len(slots)) for name in self._outputs]
-        tables = np.array([p for p in phases if p[0] < p[1]], np.int32), np.array(rules, np.int32)
-        return len(slots), Script(tables[0].reshape(-1, 3), tables[1].reshape(-1, 7), as_ids(literals), as_ids(outputs))
+        script = Script(
+            phases=np.array(phases, np.int32).reshape(-1, len(PHASE_COLUMNS)),
+            rules=np.array(rules, np.int32).reshape(-1, len(RULE_COLUMNS)),
+            literals=as_ids(literals),
+            outputs=as_ids(outputs),
+        )
+        return len(slots), script
 
     def _tables_for(self, index: Adjacency) -> tuple[int, Script]:
         if index.letters not in self._tables:
@@ -110,54 +168,58 @@ class Spread:
             desk = spare.pop()
         except IndexError:
             desk = self._new_desk(index)
-        steps, fixed, ranges, bounds, memory, sizes, found = desk
+        steps, script, order, places, ranges, bounds, memories, width, sizes, found = desk
         end = 0
         for number, nodes in enumerate(inputs):
             bounds[2 * number] = end
             bounds[2 * number + 1] = end = end + len(nodes)
-        asked, pool = Questions(ranges, np.concatenate(inputs, dtype=np.int32)), index.spare[memory]
-        scratch = _borrowed(pool, index.size, memory[1])
-        total = spread(steps, *fixed, asked, scratch, sizes, found)
+        items, memory = np.concatenate(inputs, dtype=np.int32), _borrowed(memories, index.size, width)
+        total = spread(steps, index.arrays, order, places, script, ranges, items, memory, sizes, found)
         members = found[:total].copy()
-        pool.append(scratch)
+        memories.append(memory)
         spare.append(desk)
         return members
 
-    def _new_desk(self, index: Adjacency) -> tuple[Any, ...]:
-        """What `search_one` needs on a graph, whatever the question."""
+    def _new_desk(self, index: Adjacency) -> _Desk:
         width, script = self._tables_for(index)
-        index.spare.setdefault(memory := ("spread", width), [])
-        ranges, steps = np.empty((1, len(self._inputs), 2), np.int32), index.work * len(script.rules) / 4
-        answers = np.empty((1, LANES), np.int32), np.empty(index.size, np.int32)
-        return steps, (index.arrays, *sweep_order(index), script), ranges, ranges.reshape(-1).data, memory, *answers
+        ranges = np.empty((1, len(self._inputs), 2), np.int32)
+        return _Desk(
+            _steps_for(index, script),
+            script,
+            *sweep_order(index),
+            ranges,
+            bounds=ranges.reshape(-1).data,
+            memories=_spare_memories(index, width),
+            width=width,
+            sizes=np.empty((1, LANES), np.int32),
+            found=np.empty(index.size, np.int32),
+        )
 
     def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
         """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
         width, script = self._tables_for(index)
         ranges, items = side_by_side(inputs, questions)
         sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
-        steps = index.work * len(script.rules) * len(sizes) / 4
-        threads = cores() if len(sizes) > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
-        answers = [NO_IDS] * len(sizes)
-        most = limits.MEMORY.value if len(sizes) > 1 else 1 << 62
+        steps, blocks = _steps_for(index, script) * len(sizes), len(sizes)
+        threads = cores() if blocks > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
+        answers, order = [NO_IDS] * blocks, sweep_order(index)
 
-        order = sweep_order(index)
-
-        def fill(blocks: Iterator[int]) -> None:
-            spare = index.spare.setdefault(("spread", width), [])
-            scratch, held = _borrowed(spare, index.size, width), 0
+        def fill(own_blocks: Iterator[int]) -> None:
+            memories = _spare_memories(index, width)
+            memory, members = _borrowed(memories, index.size, width), 0
             found = np.empty(index.size * len(self._outputs), np.int32)
-            for block in blocks:
-                asked = Questions(ranges[block * LANES : (block + 1) * LANES], items)
-                arguments = (index.arrays, *order, script, asked, scratch, sizes[block])
+            for block in own_blocks:
+                asked = ranges[block * LANES : (block + 1) * LANES]
+                arguments = (index.arrays, *order, script, asked, items, memory, sizes[block])
                 while (total := spread(steps, *arguments, found)) > len(found):
-                    found = np.empty(4 * total, np.int32)
-                answers[block], held = found[:total].copy(), held + 16 * threads * total
-                if held > most / 8 and held * len(sizes) / (block + 1) > most:
-                    raise limits.MEMORY.refusal(held * len(sizes) / (block + 1), "the answers would take about")
-            spare.append(scratch)
+                    found = np.empty(_ROOM_AHEAD * total, np.int32)
+                answers[block] = found[:total].copy()
+                members += total
+                if blocks > 1:
+                    _check_projection(_BYTES_PER_MEMBER * threads * members, (block + 1) / blocks)
+            memories.append(memory)
 
-        share_out(fill, range(len(sizes)), threads)
+        share_out(fill, range(blocks), threads)
         members = answers[0] if len(answers) == 1 else np.concatenate((NO_IDS, *answers))
         return members, (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
 

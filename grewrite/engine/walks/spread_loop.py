@@ -9,12 +9,15 @@ LANES = 64
 SAME_NODE = -1  # in place of a slot of the index
 # A rule's columns. Its two conditions are ranges of literals; a literal is 2 * set, plus 1 for "not in".
 # FEEDS says that a rule of the same phase reads the target.
-FROM_START, FROM_STOP, SLOT, TO_START, TO_STOP, TARGET, FEEDS = range(7)
+FROM_START, FROM_STOP, SLOT, TO_START, TO_STOP, TARGET, FEEDS = RULE_COLUMNS = range(7)
+# A phase's columns. Only a node in one of a range of sets, which are written as literals, can match any of its rules;
+# unless it matches ANYWHERE.
+FIRST_RULE, END_OF_RULES, ANYWHERE, FIRST_TRIGGER, END_OF_TRIGGERS = PHASE_COLUMNS = range(5)
 _TOUCHED, _QUEUED = 1, 2
 
 
 class Script(NamedTuple):
-    """A spread as tables. A phase is (first rule, end of rules, whether a node in no set can match)."""
+    """A spread as tables."""
 
     phases: Buffer
     rules: Buffer
@@ -31,13 +34,6 @@ class Memory(NamedTuple):
     agenda: Buffer  # a bit for each node in the sweep up, and in its second half for the sweep down
     summary: Buffer  # a bit for each word of the agenda
     ends: Buffer
-
-
-class Questions(NamedTuple):
-    """Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]]."""
-
-    ranges: Buffer
-    items: Buffer
 
 
 @helper
@@ -71,19 +67,19 @@ def spread(
     order: Buffer,
     places: Buffer,
     script: Script,
-    asked: Questions,
+    ranges: Buffer,
+    items: Buffer,
     memory: Memory,
     sizes: Buffer,
     found: Buffer,
 ) -> int:
-    """Answer up to 64 questions.
+    """Answer up to 64 questions. Input set s of question q is items[ranges[q, s, 0] : ranges[q, s, 1]].
 
     Nodes are visited in sweeps up and down the `order`, so that questions which go the same way travel together.
     Writes sizes[output, question] and gives their total; the members go to `found`, end to end, if they fit.
     """
     offsets, neighbours, stride = graph
     phases, rules, literals, outputs = script
-    ranges, items = asked
     members, flags, touched, agenda, summary, ends = memory
     questions, size, count, half = ranges.shape[0], len(flags), 0, 32 * len(agenda)
     every_lane = -1 if questions == LANES else ~(-1 << questions)
@@ -106,11 +102,15 @@ def spread(
                 at += 1
 
     for phase in range(len(phases)):
-        waiting, cursor = size if phases[phase, 2] else count, 0
-        for at in range(waiting):
-            node = at if phases[phase, 2] else touched[at]
-            flags[node] |= _QUEUED
-            _schedule(agenda, summary, size - 1 - places[node])
+        anywhere, waiting, cursor = phases[phase, ANYWHERE], 0, 0
+        for at in range(size if anywhere else count):
+            node, may_match = at if anywhere else touched[at], anywhere + 0
+            for trigger in range(phases[phase, FIRST_TRIGGER], phases[phase, END_OF_TRIGGERS]):
+                may_match |= members[node, literals[trigger] >> 1]
+            if may_match:
+                flags[node] |= _QUEUED
+                _schedule(agenda, summary, size - 1 - places[node])
+                waiting += 1
         while waiting:
             while not summary[cursor]:
                 cursor = cursor + 1 if cursor + 1 < len(summary) else 0
@@ -123,7 +123,7 @@ def spread(
             node = order[place]
             waiting -= 1
             flags[node] &= _TOUCHED
-            for rule in range(phases[phase, 0], phases[phase, 1]):
+            for rule in range(phases[phase, FIRST_RULE], phases[phase, END_OF_RULES]):
                 lanes = _holding(literals, rules[rule, FROM_START], rules[rule, FROM_STOP], members, node, every_lane)
                 if not lanes:
                     continue

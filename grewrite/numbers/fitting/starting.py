@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from grewrite.graph.edges import Adjacency
+from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.marks import ARROW, BACK
 from grewrite.graph.order import sweep_order
 from grewrite.graph.pairs import Ids, Mask, mask_of

@@ -1,13 +1,13 @@
 """Effects in a graph that stands for many DAGs. The criterion is in rules/amenability.rules."""
 
 from grewrite.base.text import spelled
-from grewrite.engine.run import run, tuples_of
+from grewrite.engine.run import run, search_one, tuples_of
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import ENDS, LINE, TAIL
 from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.pairs import Ids
 from grewrite.graph.revising import edges_between
-from grewrite.queries import reading, sets
+from grewrite.queries import reading
 from grewrite.queries.library import builtin
 
 
@@ -43,16 +43,19 @@ def _closed(graph: MixedGraph) -> MixedGraph:
     return graph.memo["closed"]
 
 
-def _with_a_line(graph: MixedGraph) -> set[int]:
+def _with_a_line(graph: MixedGraph) -> set[int] | None:
+    """The nodes at which a path can begin with a line; or None, if other edges can spoil it."""
     if "with a line" not in graph.memo:
-        graph.memo["with a line"] = {node for ends in graph.edge_table.of(LINE).coordinates() for node in ends.tolist()}
+        ends = None if kind_named(graph.kind).tells_ancestry else _closed(graph).edge_table.of(LINE).ends()
+        graph.memo["with a line"] = None if ends is None else set(ends.tolist())
     return graph.memo["with a line"]
 
 
 def is_amenable(graph: MixedGraph, x: Ids, y: Ids) -> bool:
-    if not kind_named(graph.kind).tells_ancestry:
-        closed = _closed(graph)
-        if _with_a_line(closed).isdisjoint(x.tolist()) or not len(sets.searched(closed, "_after_a_line", x, y)):
+    if (with_a_line := _with_a_line(graph)) is not None:
+        if with_a_line.isdisjoint(x.tolist()):
+            return True
+        if not len(search_one(builtin("_after_a_line"), _closed(graph).edge_table, [x, y])):
             return True
         if graph.kind == "essential":
             return False

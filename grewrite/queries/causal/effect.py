@@ -34,7 +34,7 @@ def require_single(query: str, x: Ids, y: Ids) -> None:
 
 
 def require_unconditional(graph: MixedGraph, query: str) -> None:
-    if graph.given:
+    if graph.details.given:
         raise reading.refusal(graph, query, "it is conditional; mark `selected` nodes in a DAG instead")
 
 
@@ -89,7 +89,7 @@ class Effect:
         return MixedGraph(self.graph.node_table, run(builtin("_backdoor"), edges, masks)[1])
 
     def named(self, nodes: Ids | list[int]) -> NodeSet:
-        return NodeSet(self.graph.nodes[node] for node in sorted(nodes))
+        return NodeSet(map(self.graph.nodes.__getitem__, sorted(nodes)))
 
     def names(self, nodes: Ids) -> str:
         return names_text(self.graph.node_table.named(nodes))

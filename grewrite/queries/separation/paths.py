@@ -54,6 +54,20 @@ class _Branch(NamedTuple):
     node: int
 
 
+class _Found(NamedTuple):
+    route: _Route
+    fixed: int  # edges at its start, which its own branches share with it
+
+
+class _Waiting(NamedTuple):
+    """Of one length, the routes that are found come before the branches, and each of them in turn."""
+
+    length: int
+    are_branches: bool
+    turn: int
+    item: _Found | Iterator[_Branch]
+
+
 class _Lister:
     def __init__(self, graph: MixedGraph, y: int, given: Ids, only: str | None) -> None:
         self._graph, self._y, self._only, self._index = graph, y, only, graph.edge_table.adjacency
@@ -102,18 +116,20 @@ class _Lister:
         return arriving is None or self._may_leave(arriving, node, has_head_near(letter))
 
     def routes(self, x: int) -> Iterator[_Route]:
-        """A branch waits under the length of the path that it parts from, and is searched when that comes up."""
+        """A route's branches wait under its length, and are searched one by one when that comes up."""
         turn = count()
-        waiting: list[tuple[int, bool, int, Any]] = [(0, False, 0, (_Route([x], []), 0))]
+        waiting = [_Waiting(0, True, next(turn), self._branches(_Route([x], []), 0))]
         while waiting:
-            length, is_branch, _, item = heapq.heappop(waiting)
-            if not is_branch:
-                if length:
-                    yield item[0]
-                for branch in self._branches(*item):
-                    heapq.heappush(waiting, (length, True, next(turn), branch))
-            elif route := self._shortest(item):
-                heapq.heappush(waiting, (len(route.letters), False, next(turn), (route, item.depth + 1)))
+            first = waiting[0]
+            if isinstance(first.item, _Found):
+                yield first.item.route
+                heapq.heapreplace(waiting, _Waiting(first.length, True, next(turn), self._branches(*first.item)))
+            elif (branch := next(first.item, None)) is None:
+                heapq.heappop(waiting)
+            elif route := self._shortest(branch):
+                heapq.heappush(
+                    waiting, _Waiting(len(route.letters), False, next(turn), _Found(route, branch.depth + 1))
+                )
 
     def described(self, route: _Route) -> Path:
         nodes, letters = route
