@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping
 from typing import Any, Literal, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from grewrite.api.numbers import NumberMethods
 from grewrite.api.sessions import new_session, results_of, warn
@@ -25,6 +25,7 @@ from grewrite.script.models import Model
 from grewrite.script.rendering import graph_text
 
 _MOST_DRAWN_UNASKED = 300  # nodes and edges
+_MOST_LISTED_UNASKED, _EDGES_SHOWN = 500, 100  # nodes, and edges
 
 EdgeInput = Iterable[tuple[Label, Label] | Edge] | dict[Any, float]
 
@@ -44,6 +45,38 @@ def _add_edges(builder: GraphBuilder, edges: EdgeInput) -> None:
 def _require_role(role: str) -> None:
     if role not in ROLES:
         raise GrewriteError(f"there is no role {code(role)}", help=f"the roles are {listed(ROLES)}")
+
+
+def _add_details(
+    builder: GraphBuilder,
+    facts: Mapping[str, Iterable[Labels]],
+    variances: Mapping[Label, float],
+    roles: Mapping[str, Labels],
+) -> None:
+    for name, rows in facts.items():
+        for row in rows:
+            builder.fact(name, label_list(row))
+    known = len(builder.index)
+    for label, value in variances.items():
+        builder.variance(label, value)
+    for role, labels in roles.items():
+        _require_role(role)
+        for label in label_list(labels):
+            builder.role(label, role)
+    if known and len(builder.index) > known:
+        raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
+
+
+def _in_order_of(labels: list[Label], matrix: Any, values: NDArray[np.float64]) -> NDArray[np.float64]:
+    """A labelled matrix is read by its own labels."""
+    columns = list(matrix.columns)
+    rows = list(matrix.rows if isinstance(matrix, Matrix) else getattr(matrix, "index", columns))
+    if set(rows) == set(columns):
+        values = values[Nodes(rows).ids(columns)]
+    elif rows != list(range(len(columns))):
+        raise GrewriteError("the matrix's rows and columns have different labels")
+    order = Nodes(columns).ids(labels if set(labels) == set(columns) else columns)
+    return values[np.ix_(order, order)]
 
 
 class Graph(NumberMethods):
@@ -69,19 +102,10 @@ class Graph(NumberMethods):
         try:
             builder.add_nodes(label_list(nodes))
             _add_edges(builder, edges)
-            for name, row in ((name, row) for name, rows in (facts or {}).items() for row in rows):
-                builder.fact(name, label_list(row))
-            known = set(builder.index) if roles or variances else set()
-            for label, value in (variances or {}).items():
-                builder.variance(label, value)
-            for role, labels in roles.items():
-                _require_role(role)
-                for label in label_list(labels):
-                    builder.role(label, role)
+            if facts or variances or roles:
+                _add_details(builder, facts or {}, variances or {}, roles)
         except TypeError as error:
             raise _wrong_type(error) from None
-        if known and len(builder.index) > len(known):
-            raise GrewriteError(f"there is no node {code(list(builder.index)[-1])}")
         return cls._built(builder, kind)
 
     @classmethod
@@ -103,12 +127,8 @@ class Graph(NumberMethods):
         labels = own if nodes is None else list(label_list(nodes))
         if values.shape != (len(labels), len(labels)):
             raise GrewriteError(f"a matrix of shape {values.shape} does not fit {len(labels)} nodes")
-        if hasattr(matrix, "columns"):  # a labelled matrix is read by its labels
-            rows = list(matrix.rows if isinstance(matrix, Matrix) else getattr(matrix, "index", own))
-            if rows != list(range(len(own))) and set(rows) != set(own):
-                raise GrewriteError("the matrix's rows and columns have different labels")
-            order = Nodes(own).ids(labels if set(labels) == set(own) else own)
-            values = values[Nodes(rows).ids(own) if set(rows) == set(own) else slice(None)][np.ix_(order, order)]
+        if hasattr(matrix, "columns"):
+            values = _in_order_of(labels, matrix, values)
         return cls._built(from_matrix(values, labels, "weights" if weights else coding), kind)
 
     @classmethod
@@ -131,8 +151,8 @@ class Graph(NumberMethods):
             change(builder)
         except TypeError as error:
             raise _wrong_type(error) from None
-        for label in (label for label in self.context if label in builder.index):
-            raise GrewriteError(f"this graph is conditional on {code(label)}, so that cannot be a node of it")
+        if returned := [label for label in self.context if label in builder.index]:
+            raise GrewriteError(f"this graph is conditional on {code(returned[0])}, so that cannot be a node of it")
         return checked(builder.build(type(self)))
 
     def with_edges(self, edges: EdgeInput) -> Self:
@@ -196,7 +216,8 @@ class Graph(NumberMethods):
         return "".join(graph_text(self)).rstrip("\n")
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
-        printer.text("".join(graph_text(self, 100)).rstrip("\n") if len(self.nodes) < 500 else repr(self))
+        is_small = len(self.nodes) < _MOST_LISTED_UNASKED
+        printer.text("".join(graph_text(self, _EDGES_SHOWN)).rstrip("\n") if is_small else repr(self))
 
     def _repr_svg_(self) -> str | None:
         try:

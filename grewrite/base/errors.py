@@ -6,6 +6,7 @@ from typing import NamedTuple, Self
 from grewrite.base.text import clipped, display_width, printable
 
 _CONTEXT = 50  # characters shown on each side of the place in a long line
+_MOST_COMPARED_LETTERS, _MOST_COMPARED_NAMES = 80, 20_000  # a million names would take longer than reading them
 
 
 class Source(NamedTuple):
@@ -132,12 +133,11 @@ def did_you_mean(name: object, candidates: Iterable[object], likeness: float = 0
     import difflib
     import itertools
 
-    wanted = str(name).casefold()[:80]
+    wanted = str(name).casefold()[:_MOST_COMPARED_LETTERS]
     by_folded = {str(candidate).casefold(): candidate for candidate in candidates}
     if wanted in by_folded:
         return f"did you mean {code(by_folded[wanted])}?"
-    # Comparing with a million names would take longer than reading them.
-    near = difflib.get_close_matches(wanted, list(itertools.islice(by_folded, 20_000)), 1, likeness)
+    near = difflib.get_close_matches(wanted, list(itertools.islice(by_folded, _MOST_COMPARED_NAMES)), 1, likeness)
     return f"did you mean {code(by_folded[near[0]])}?" if near else None
 
 

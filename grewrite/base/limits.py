@@ -7,6 +7,8 @@ from grewrite.base.errors import GrewriteError, LimitError, Span, code
 
 MOST_PLACES = 3  # of a relation
 MEGABYTE = 1 << 20
+_MOST_DIGITS = 12  # of a setting
+_FEW_EDGES, _BYTES_PER_EDGE_READ = 1000, 200
 
 
 class Limit(NamedTuple):
@@ -20,7 +22,7 @@ class Limit(NamedTuple):
         setting = os.environ.get(self.variable)
         if not setting:
             return self.default * self.scale
-        if not (setting.isdecimal() and len(setting) < 13):
+        if not (setting.isdecimal() and len(setting) <= _MOST_DIGITS):
             raise GrewriteError(f"{self.variable} must be a whole number, not {code(setting)}")
         return int(setting) * self.scale
 
@@ -55,5 +57,5 @@ TRANSFORM_SIZE = Limit("GREWRITE_MAX_RULES", 5000, "rules and steps")
 
 def check_edges(count: int, span: Span | None = None) -> None:
     """Refuse a short text, such as an arrow between two huge groups, that stands for too many edges."""
-    if count > 1000:
-        MEMORY.check(count * 200, f"reading {count:,} edges would take", span)
+    if count > _FEW_EDGES:
+        MEMORY.check(count * _BYTES_PER_EDGE_READ, f"reading {count:,} edges would take", span)

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from queue import SimpleQueue
 
+_MOST_THREADS = 8  # the loops wait for memory, so more gain little
+
 # Starting a thread takes as long as a mid-sized query does, so they are kept. Each waits on its own queue.
 _idle: list[SimpleQueue[Callable[[], None]]] = []
 if hasattr(os, "register_at_fork"):
@@ -15,7 +17,7 @@ if hasattr(os, "register_at_fork"):
 @cache
 def cores() -> int:
     available = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return min(available or 1, 8)
+    return min(available or 1, _MOST_THREADS)
 
 
 def _serve(tasks: SimpleQueue[Callable[[], None]]) -> None:

@@ -203,8 +203,9 @@ class GraphBuilder:
                 self.role(label, role)
         for label, value in details.variances.items():
             self.variance(label, value)
-        for name, row in ((name, row) for name, rows in details.facts.items() for row in rows):
-            self.fact(name, row)
+        for name, rows in details.facts.items():
+            for row in rows:
+                self.fact(name, row)
         self.constraints.include(details, self.stored)
         self.uncertainty = details.uncertainty
         self.positions.update(details.positions)

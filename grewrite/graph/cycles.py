@@ -9,6 +9,7 @@ from grewrite.graph.marks import ARROW, SPELLING
 from grewrite.graph.mixed import edge_text
 from grewrite.graph.nodes import Label
 
+_SHOWN = 10  # nodes at each end of a long cycle
 _CYCLE_ADVICE = (
     "remove or reverse one of them; or if feedback is meant, say `kind cyclic` in the model, "
     '`kind cyclic; load "FILE"` for a file, `use NAME as cyclic` for a result, or `kind="cyclic"` in Python'
@@ -25,7 +26,8 @@ class CycleError(GrewriteError):
 
 def cycle_error(cycle: Sequence[Label]) -> CycleError:
     names = [clipped(spelled(label)) for label in (*cycle, cycle[0])]
-    shown = names if len(names) < 22 else [*names[:10], f"({len(names) - 20:,} more)", *names[-10:]]
+    hidden = len(names) - 2 * _SHOWN
+    shown = names if hidden <= 1 else [*names[:_SHOWN], f"({hidden:,} more)", *names[-_SHOWN:]]
     error = CycleError(
         f"the arrows form a directed cycle: {' -> '.join(shown)}",
         help={1: _LOOP_ADVICE, 2: f"{_CYCLE_ADVICE}. {_ARCS_ADVICE}"}.get(len(cycle), _CYCLE_ADVICE),

@@ -12,6 +12,9 @@ from grewrite.base.text import display_width, latex_text, spelled
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.results import Report
 
+_ROUND_OFF = 1e-9  # of an entry
+_MOST_AS_HTML = 100  # rows or columns
+
 
 class Matrix(Report):
     """`matrix["Y", "X"]` is an entry, and `matrix.values` the numpy array."""
@@ -39,12 +42,13 @@ class Matrix(Report):
         theirs = other.values[np.ix_(other._rows.ids(self.rows), other._columns.ids(self.columns))]
         sorts = {self.values.dtype.kind, theirs.dtype.kind}
         is_inexact = "f" in sorts and "O" not in sorts
-        same = np.isclose(self.values, theirs, rtol=1e-9, atol=0) if is_inexact else self.values == theirs
-        for row, column in np.argwhere(~same)[:1]:
-            cell = f"{spelled(self.rows[row])}, {spelled(self.columns[column])}"
-            left, right = self.values[row, column], theirs[row, column]
-            return f"the matrices differ: at {cell}, the left has {left} and the right {right}"
-        return None
+        same = np.isclose(self.values, theirs, rtol=_ROUND_OFF, atol=0) if is_inexact else self.values == theirs
+        if same.all():
+            return None
+        row, column = np.argwhere(~same)[0]
+        cell = f"{spelled(self.rows[row])}, {spelled(self.columns[column])}"
+        left, right = self.values[row, column], theirs[row, column]
+        return f"the matrices differ: at {cell}, the left has {left} and the right {right}"
 
     def __repr__(self) -> str:
         return f"<{self.title or 'matrix'}: {len(self.rows)} x {len(self.columns)}>"
@@ -94,7 +98,7 @@ class Matrix(Report):
     def _repr_html_(self) -> str | None:
         from html import escape
 
-        if max(self.values.shape) > 100:
+        if max(self.values.shape) > _MOST_AS_HTML:
             return None
 
         def tagged(tag: str, texts: Sequence[object]) -> str:

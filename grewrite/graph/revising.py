@@ -41,8 +41,8 @@ def drop_edges(builder: GraphBuilder, unwanted: Iterable[Edge]) -> None:
     labels, left = list(builder.index), {}
     for letter, stated in by_letter.items():
         keys, doomed = edges.of(letter).keys(), PairList(*map(as_ids, zip(*stated, strict=True))).keys()
-        for at in np.flatnonzero(~np.isin(doomed, keys))[:1].tolist():
-            a, _, b = edge = list(stated.values())[at]
+        if len(absent := np.flatnonzero(~np.isin(doomed, keys))):
+            a, _, b = edge = list(stated.values())[absent[0]]
             raise GrewriteError(f"there is no edge `{edge_text(edge)}`", help=what_joins(edges, Nodes(labels), a, b))
         stays = ~np.isin(keys, doomed)
         left[letter] = distinct_pairs(letter, *(ends[stays] for ends in edges.of(letter).coordinates()))

@@ -54,13 +54,14 @@ def feed_tested(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, pl
         is_bits = cells[fixed + FORM] == BITS
         bits = cells[fixed + START] >> 1 if is_bits else spread_out(memory, lane, test.scratch, fixed)
         longest = max(CHEAP_TEST * cells[fixed + COUNT], memory.short)
+    may_go_by_words = bits != NONE and memory.width <= _FEW_WORDS and not plan.is_recursive
     stamps, epoch = lane.stamps, lane.registers[EPOCH]
     at, end, steps = lane.cursors[level.depth, NEXT], lane.cursors[level.depth, END], 0
     while at < end and steps < _LONGEST_FEED:
         lane.bound[level.variable] = cells[at]
         row = row_of(cells, indexes, lane.bound, source)
         start, count, form = cells[row + START], cells[row + COUNT], cells[row + FORM]
-        if form == BITS and bits != NONE and memory.width <= _FEW_WORDS and not plan.is_recursive:
+        if form == BITS and may_go_by_words:
             lane.registers[IS_DENSE] = True
             own, added, allowed = words[lane.gathered_bits :], words[start >> 1 :], words[bits:]
             for word in range(memory.width):
@@ -102,11 +103,9 @@ def append(
         row = row_of(cells, indexes, bound, source)
         start, count = cells[row + START], cells[row + COUNT]
         if count and (not is_shared or owner_of(memory, key) == lane.number):
-            own = (
-                NONE
-                if cells[row + FORM] > LIST
-                else row_to_write(memory, target, bound[plan.key], bound[plan.second], count)
-            )
+            if cells[row + FORM] > LIST:
+                break
+            own = row_to_write(memory, target, bound[plan.key], bound[plan.second], count)
             if own == NONE:
                 break
             for member in range(start, start + count):

@@ -35,6 +35,7 @@ from grewrite.engine.joins.tables import (
 from grewrite.engine.program import Rule
 
 _SPARE_VARIABLE = 1  # takes what the first level of every plan binds
+_FIRST_VARIABLE = _SPARE_VARIABLE + 1
 
 
 class Needs(NamedTuple):
@@ -58,20 +59,25 @@ Block = tuple[Sequence[Match | Plain], Sequence[Match | Plain]]  # an opening, a
 
 
 def assembled(blocks: Sequence[Block]) -> Assembled:
-    return _Tables().of(blocks)
+    return _Assembler().of(blocks)
 
 
 def _masks_of(stop: Stop) -> list[Test]:
     return [test for test in stop.tests if test.index and test.index.predicate.role == MASK]
 
 
-class _Tables:
+def _two_slots(keys: Sequence[str], slots: dict[str, int]) -> tuple[int, int]:
+    first, second, *_ = *map(slots.__getitem__, keys), NO_VARIABLE, NO_VARIABLE
+    return first, second
+
+
+class _Assembler:
     def __init__(self) -> None:
         self._numbers: dict[Index, int] = {}
         self._searched: set[Index] = set()
         self._levels: list[Level] = []
         self._sources: list[Source] = []
-        self._needs = Needs(_SPARE_VARIABLE + 1, 0, 0, 0)
+        self._needs = Needs(_FIRST_VARIABLE, 0, 0, 0)
         self._scratches = self._stamps = 0
 
     def of(self, blocks: Sequence[Block]) -> Assembled:
@@ -103,9 +109,10 @@ class _Tables:
         return Instruction(step.operation, self._number(step.target), other, mode=step.mode)
 
     def _add_sources(self, tests: Sequence[Test], slots: dict[str, int], are_filters: bool = False) -> tuple[int, int]:
-        first, is_only_scanned = len(self._sources), sum(test.kind <= KEYS for test in tests) == 1
+        first = len(self._sources)
+        is_only_scanned = sum(test.kind <= KEYS for test in tests) == 1
         for test in tests:
-            scratch, keys = NONE, [*map(slots.__getitem__, test.keys), NO_VARIABLE, NO_VARIABLE]
+            scratch = NONE
             is_tested = test.kind == LACKS or (test.kind == HAS and not is_only_scanned)
             if test.kind in (SEEN, UNSEEN):
                 scratch, self._stamps = self._stamps, self._stamps + 1
@@ -113,7 +120,7 @@ class _Tables:
                 self._searched.add(test.index)
             elif is_tested and not are_filters:
                 scratch, self._scratches = self._scratches, self._scratches + 1
-            self._sources.append(Source(test.kind, self._number(test.index), keys[0], keys[1], scratch))
+            self._sources.append(Source(test.kind, self._number(test.index), *_two_slots(test.keys, slots), scratch))
         return first, len(self._sources)
 
     def _add_level(self, variable: int, above: int, origin: int, sources: tuple[int, int] = (0, 0)) -> int:
@@ -139,7 +146,7 @@ class _Tables:
                 self._searched.update(test.index for test in stop.tests if test.index and not test.is_outermost)
             origin = slots[stop.copy_of] if stop.copy_of else FROM_SOURCES
             chain.append(self._add_level(slots[stop.variable], chain[-1], origin, self._add_sources(stop.tests, slots)))
-        column = next(at for at, stop in enumerate(plan.stops) if stop.variable == plan.column)
+        column = plan.position_of(plan.column)
         self._change(chain[-1], action=plan.action, below=chain[1 + max(column, plan.row_level)])
         if len(plan.stops) > 1 and (is_only_plan or len(chain) - 2 >= shared):
             self._change(chain[-2], action=feeding(plan))
@@ -148,7 +155,8 @@ class _Tables:
         return chain
 
     def _fetch_ahead(self, level: int, plan: Plan, at: int) -> None:
-        variable, later = plan.stops[at].variable, [test for stop in plan.stops[at + 1 :] for test in stop.tests]
+        variable = plan.stops[at].variable
+        later = [test for stop in plan.stops[at + 1 :] for test in stop.tests]
         keyed = [test.index for test in (*later, *plan.filters) if test.index and test.keys[:1] == (variable,)]
         first = len(self._sources)
         self._sources += (Source(HAS, self._number(index)) for index in dict.fromkeys(keyed))
@@ -170,35 +178,40 @@ class _Tables:
         If some plan takes the members as keys of other rows, those must be finished.
         """
         member, held = plan.stops[len(plan.keys)], Test(HAS, plan.target, plan.keys)
-        self._change(
-            self._add_level(slots[member.variable], above, FROM_SOURCES, self._add_sources([held], slots)),
-            action=GATHER,
-        )
+        taking_up = self._add_level(slots[member.variable], above, FROM_SOURCES, self._add_sources([held], slots))
+        self._change(taking_up, action=GATHER)
         tests = _masks_of(member)
         if are_keys:
             tests.append(Test(FINISHED, None, plan.keys))
         return self._add_level(slots[member.variable], above, FROM_GATHERED, self._add_sources(tests, slots))
 
-    def _match(self, match: Match) -> Instruction:
-        self._scratches = self._stamps = 0
-        first, plan = len(self._levels), match.plans[0]
-        rows = [NONE if plan.keys else self._add_level(_SPARE_VARIABLE, NONE, NO_VARIABLE)]
-        column, members = _SPARE_VARIABLE + 1 + max(len(plan.stops) for plan in match.plans), NONE
-        own_plans = [each for each, is_own in zip(match.plans, match.from_own_row, strict=False) if is_own]
-        are_keys = any(test.kind == FINISHED for each in own_plans for test in each.stops[len(each.keys)].tests)
+    def _add_plans(self, match: Match, column: int) -> tuple[list[int], dict[str, int]]:
+        """Gives the levels of the last plan, as `_add_stops` does, and the slots of its variables."""
+        rows = [NONE if match.plans[0].keys else self._add_level(_SPARE_VARIABLE, NONE, NO_VARIABLE)]
+        own_plans = [plan for plan, is_own in zip(match.plans, match.from_own_row, strict=False) if is_own]
+        are_keys = any(test.kind == FINISHED for plan in own_plans for test in plan.stops[len(plan.keys)].tests)
+        members = NONE  # the level that goes through the row's own
         for number, plan in enumerate(match.plans):
-            slots = {stop.variable: at for at, stop in enumerate(plan.stops, _SPARE_VARIABLE + 1)} | {
-                plan.column: column
-            }
-            if match.from_own_row and not number:
+            slots = {stop.variable: at for at, stop in enumerate(plan.stops, _FIRST_VARIABLE)}
+            slots[plan.column] = column
+            if match.from_own_row and number == 0:
                 rows = self._add_rows(plan, slots, rows[0], match.in_waves)
             if match.from_own_row and match.from_own_row[number]:
-                members = self._add_own_row(plan, slots, rows[-1], are_keys) if members == NONE else members
+                if members == NONE:
+                    members = self._add_own_row(plan, slots, rows[-1], are_keys)
                 chain = self._add_stops(plan, slots, [*rows, members], len(own_plans) == 1)
             else:
                 chain = self._add_stops(plan, slots, rows)
+        return chain, slots
+
+    def _match(self, match: Match) -> Instruction:
+        self._scratches = self._stamps = 0
+        root = len(self._levels)
+        column = _FIRST_VARIABLE + max(len(plan.stops) for plan in match.plans)  # a slot that all plans share
+        chain, slots = self._add_plans(match, column)
+        plan = match.plans[-1]
         if plan.keys:
-            self._change(chain[1 + [stop.variable for stop in plan.stops].index(plan.keys[0])], is_shared=True)
+            self._change(chain[1 + plan.position_of(plan.keys[0])], is_shared=True)
         if plan.action != SCATTER:
             self._change(chain[1 + plan.row_level], ends_row=True)
         if match.mode == ADD_NEW and plan.action == GATHER and plan.keys:
@@ -207,7 +220,7 @@ class _Tables:
             self._searched.add(plan.target)
         wanted = Needs(column + 1, column, self._scratches, self._stamps)
         self._needs = Needs(*map(max, self._needs, wanted))
-        key, second, *_ = [*map(slots.__getitem__, plan.keys), NO_VARIABLE, NO_VARIABLE]
         target, guard = self._number(plan.target), self._number(match.guard)
         filters = self._add_sources(plan.filters, slots, are_filters=True)
-        return Instruction(MATCH, target, guard, first, match.mode, key, second, column, *filters, members != NONE)
+        keys = _two_slots(plan.keys, slots)
+        return Instruction(MATCH, target, guard, root, match.mode, *keys, column, *filters, any(match.from_own_row))

@@ -120,14 +120,9 @@ def _list_row(memory: Memory, row: int, out: Buffer, end: int) -> int:
 
 
 @Kernel
-def list_facts(memory: Memory, base: int, places: int, columns: Buffer) -> None:
-    """Write (key, second key, member) for each fact into the three rows of `columns`."""
+def list_facts(memory: Memory, base: int, places: int, keys: Buffer, seconds: Buffer, members: Buffer) -> None:
+    """Write the key, the second key and the member of each fact."""
     cells, end = memory.cells, 0
-    keys, seconds, members = (
-        columns[: len(columns) // 3],
-        columns[len(columns) // 3 :],
-        columns[2 * len(columns) // 3 :],
-    )
     for number in range(_keys(cells, base, places)):
         key = _key(cells, base, places, number)
         first, count = _rows_under(cells, row_at(base, key))

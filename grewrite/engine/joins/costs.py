@@ -17,6 +17,8 @@ _ENTER, _FEED, _WRITE = 25, 6, 40  # a level; one row of a FEED; a row into its 
 _SCAN, _PROBE, _SCATTERED_FACT = 1.5, 5, 8
 _INDEXED_FACT = {2: 12, 3: 100}  # by the number of places
 _NODES_PER_NANOSECOND = 200  # in a row of bits
+_START_BITS = 5  # a loop over such a row
+_TRIED_FOR_A_WITNESS = 2  # candidates, once the head is known
 _LEAST_SHARE = 0.05  # of candidates that pass a test: real graphs close far more triangles than random ones
 _NEWS_PER_NODE = 2  # facts that are assumed to pass through a trigger, over all rounds
 
@@ -60,14 +62,13 @@ def cost_of(plan: Plan, census: Census, size: float) -> float:
         tests = [test for test in stop.tests if test.kind != KEYS and test not in listing[:1]]
         each = _SCAN + sum(_PROBE if test.keys and not test.is_outermost else _SCAN for test in tests)
         is_fed = at == len(plan.stops) - 1 and feeding(plan) != DESCEND
-        cost += bindings * (
-            (_FEED if is_fed else _ENTER) + min(scanned * each, each * size / _NODES_PER_NANOSECOND + 5)
-        )
-        bindings *= min(passed, 2) if has_head else passed  # one witness is enough
+        as_bits = each * size / _NODES_PER_NANOSECOND + _START_BITS
+        cost += bindings * ((_FEED if is_fed else _ENTER) + min(scanned * each, as_bits))
+        bindings *= min(passed, _TRIED_FOR_A_WITNESS) if has_head else passed
         if Test(UNSEEN) in stop.tests:
             bindings = min(bindings, rows * size)
         rows = bindings if at == plan.row_level else rows
-        has_head = at >= plan.row_level and any(earlier.variable == plan.column for earlier in plan.stops[: at + 1])
+        has_head = at >= plan.row_level and at >= plan.position_of(plan.column)
     cost += min(rows, bindings) * _WRITE
     if not plan.is_outermost:
         cost += min(bindings * _SCATTERED_FACT, rows * size / _NODES_PER_NANOSECOND)

@@ -12,7 +12,7 @@ from grewrite.engine.joins.clauses import Clause, Key, NewEdge, is_symmetric
 from grewrite.engine.joins.programs import is_view
 from grewrite.engine.joins.relations import Relations
 from grewrite.engine.joins.rows import NONE
-from grewrite.engine.joins.running import Fault, Oscillation, too_large
+from grewrite.engine.joins.running import Fault, Oscillation
 from grewrite.engine.joins.scheduling import Batch, batches_of, live_letters, stage_clauses, stage_passes
 from grewrite.engine.joins.steps import GAINED, LOST
 from grewrite.engine.joins.store import OutOfMemory
@@ -118,7 +118,7 @@ class Join:
                         assert observer
                         observer(number, _last_changes(relations, batch))
         except OutOfMemory as failure:
-            raise too_large(self.stages[number], failure) from None
+            raise failures.too_large(self.stages[number], failure) from None
         except Oscillation as oscillation:
             raise failures.never_settles(self.stages[number], oscillation) from None
         except Fault as fault:

@@ -1,6 +1,7 @@
 """Plans the clauses of a pass, and turns its other steps into work on just the indexes that those plans need."""
 
 from collections.abc import Collection, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import HELD, Clause, Predicate, is_symmetric
@@ -8,7 +9,7 @@ from grewrite.engine.joins.costs import Census
 from grewrite.engine.joins.indexes import ADD, ADD_NEW
 from grewrite.engine.joins.ordering import cheapest_order, planned
 from grewrite.engine.joins.passes import Pass
-from grewrite.engine.joins.plans import Index, Plan, Stop, Test
+from grewrite.engine.joins.plans import Index, Plan, Stop, Test, listing_kind
 from grewrite.engine.joins.recursion import own_row
 from grewrite.engine.joins.rows import NONE
 from grewrite.engine.joins.steps import Apply, Count, EndRound, Order, Recursion, Seal, Step, Swap, Wipe, plain
@@ -16,7 +17,6 @@ from grewrite.engine.joins.tables import (
     CLEAR,
     END_ROUND,
     GATHER,
-    HAS,
     KEYS,
     SCATTER,
     SWAP,
@@ -54,7 +54,7 @@ def copying(source: Index, target: Index, mode: int, turned: bool = False) -> Ma
     else:
         *keys, column = (terms[place] for place in target.order)
     stops = [
-        Stop(variable, None, [Test(KEYS if at == 0 and len(variables) > 1 else HAS, source, variables[:at])])
+        Stop(variable, None, [Test(listing_kind(at, len(variables)), source, variables[:at])])
         for at, variable in enumerate(variables)
     ]
     is_row_by_row = (*keys, column) == variables and mode in (ADD, ADD_NEW)
@@ -84,6 +84,12 @@ def indexes_in(steps: Sequence[Match | Plain]) -> Iterator[Index]:
 _Planned = Match | Seal | Wipe | Swap | Apply | Count | EndRound
 
 
+def _read_by(step: Seal | Wipe | Swap | Apply | Count) -> Predicate:
+    if isinstance(step, Swap):
+        return step.one
+    return step.source if isinstance(step, Apply) else step.predicate
+
+
 class Layout:
     """`empty` are the relations that have no facts as the pass begins."""
 
@@ -99,13 +105,9 @@ class Layout:
         for step in (*steps.opening, *steps.repeated):
             if isinstance(step, Swap):  # the two trade places, so they need the same indexes
                 self._orders[step.one] = self._orders.setdefault(step.other, {})
-        first_round = steps.opening[
-            : next((n for n, s in enumerate(steps.opening) if type(s) in (Recursion, Swap)), None)
-        ]
-        opening = [
-            *self._planned(first_round, empty),
-            *self._planned(steps.opening[len(first_round) :], self._never),
-        ]
+        first_round = list(takewhile(lambda step: not isinstance(step, Recursion | Swap), steps.opening))
+        opening = list(self._planned(first_round, empty))
+        opening += self._planned(steps.opening[len(first_round) :], self._never)
         repeated = list(self._planned(steps.repeated, self._never))
         self._rounds = opening, repeated
         self._follow_the_facts([*opening, *repeated], census)
@@ -148,7 +150,8 @@ class Layout:
         for head in dict.fromkeys(clause.head.predicate for clause in clauses):
             writers = [clause for clause in clauses if clause.head.predicate == head]
             is_open = head.role == HELD and head.places == 2 and head not in self._direct and not is_symmetric(head.key)
-            if is_open and len(writers) > 1 and self._census.size and not isinstance(head.key, frozenset):
+            is_contended = len(writers) > 1 and not isinstance(head.key, frozenset)
+            if is_open and is_contended and self._census.size:
                 self._direct[head] = cheapest_order(writers, self._census, self._census.size)
 
     def _note(self, plan: Plan) -> Index:
@@ -176,7 +179,8 @@ class Layout:
 
     def _recursion(self, clauses: Sequence[Clause], order: Order, in_waves: bool) -> Match:
         """The plans that start from their own row come last, and go on until that row stops growing."""
-        plans, clauses = [], sorted(clauses, key=lambda clause: own_row(clause, order) is not None)
+        clauses = sorted(clauses, key=lambda clause: own_row(clause, order) is not None)
+        plans = []
         for clause in clauses:
             own = own_row(clause, order)
             rest = clause._replace(body=tuple(literal for literal in clause.body if literal is not own))
@@ -221,7 +225,7 @@ class Layout:
             yield step
         elif isinstance(step, EndRound):
             yield Plain(END_ROUND, mode=step.may_oscillate)
-        elif (step.predicate if isinstance(step, Seal | Wipe | Count) else step[0]) not in self._filled:
+        elif _read_by(step) not in self._filled:
             return
         elif isinstance(step, Seal):
             yield from self._sealed(step.predicate)
@@ -234,6 +238,5 @@ class Layout:
         else:
             sources = self._indexes(step.source)
             for target in self._indexes(step.target):
-                yield copying(
-                    next((each for each in sources if each.order == target.order), sources[0]), target, step.mode
-                )
+                source = next((each for each in sources if each.order == target.order), sources[0])
+                yield copying(source, target, step.mode)

@@ -80,14 +80,13 @@ def _can_share(terms: Terms, plan: Instruction, position: int) -> bool:
 def _match(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: Terms, fuel: int) -> tuple[int, int]:
     """Go on with the plan at POSITION. Gives why it stopped, and the fuel that is left."""
     cells, registers, cursors, sources = memory.cells, lane.registers, lane.cursors, tables.sources
-    plan, base = (
-        tables.instructions[registers[POSITION]],
-        indexes.bases[tables.instructions[registers[POSITION]].target],
-    )
+    plan = tables.instructions[registers[POSITION]]
+    base = indexes.bases[plan.target]
     target = Target(base, lane.keys if terms.is_shared else base, indexes.searched[plan.target])
     can_start_again = _can_share(terms, plan, registers[POSITION]) and plan.mode == ADD
-    number, is_entering, outcome, start = registers[LEVEL], registers[IS_ENTERING] != 0, DONE, fuel
-    has_matched = False
+    number, is_entering = registers[LEVEL], registers[IS_ENTERING] != 0
+    outcome, has_matched = DONE, False
+    fuel_at_first = fuel
     while number != NONE:
         level = tables.levels[number]
         depth = level.depth
@@ -102,7 +101,7 @@ def _match(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms: 
                     outcome = NEEDS_MEMORY
                     break
             registers[EPOCH] += 1
-            if can_start_again and start - fuel > terms.alone:
+            if can_start_again and fuel_at_first - fuel > terms.alone:
                 outcome = NEEDS_THREADS
                 break
         fuel -= _STEPS_PER_TURN

@@ -52,7 +52,8 @@ def passes_of(clauses: Sequence[Clause], once: bool, observed: bool, live: Lette
     heads = {clause.head.predicate for clause in clauses}
     only_adds = all(clause.head.positive and not marking.is_mark(clause.head.predicate) for clause in clauses)
     negated = {edge.predicate for c in clauses for each in c.body if not each.positive for edge in letters_of(each)}
-    if once or observed or not only_adds or heads & negated:
+    is_monotone = only_adds and heads.isdisjoint(negated)
+    if once or observed or not is_monotone:
         return [_Rounds(clauses, once, observed, live).as_pass()]
     groups = ([clause for clause in clauses if clause.head.predicate in group] for group in _in_order(clauses))
     return [_finishing(group, live) for group in groups]
@@ -110,8 +111,8 @@ class _Rounds:
         self._repeats = not once and (bool(self._contested) or not read.isdisjoint(self._changed))
         self._is_counted = self._repeats or observed
         # What nothing here reads or drops is written straight into its relation.
-        self._direct = [] if observed else [h for h in self._changed if h not in read and h not in self._losing]
-        self._direct = [head for head in self._direct if not is_symmetric(head.key)]
+        untouched = [head for head in self._changed if head not in read and head not in self._losing]
+        self._direct = [] if observed else [head for head in untouched if not is_symmetric(head.key)]
         views = (each.predicate for c in clauses for each in c.body if isinstance(each.predicate.key, frozenset))
         self._views = [view for view in dict.fromkeys(views) if self._repeats and self._changes_to(plain(view))]
 
@@ -154,22 +155,26 @@ class _Rounds:
         is_of_a_pair = self._marks and isinstance(head.predicate.key, int | End)
         return Literal(marking.PAIR, head.terms) if is_of_a_pair else head.aside(TOUCHED)
 
-    def _changes_to(self, literal: Literal, gained: str = GAINED, lost: str = LOST) -> list[Literal]:
-        edges = letters_of(literal)
-        gains = [edge.aside(gained) for edge in edges if gained and edge.predicate in self._gaining]
-        return gains + [edge.aside(lost) for edge in edges if lost and edge.predicate in self._losing]
+    def _gains(self, literal: Literal, role: str = GAINED) -> list[Literal]:
+        return [edge.aside(role) for edge in letters_of(literal) if edge.predicate in self._gaining]
+
+    def _losses(self, literal: Literal, role: str = LOST) -> list[Literal]:
+        return [edge.aside(role) for edge in letters_of(literal) if edge.predicate in self._losing]
+
+    def _changes_to(self, literal: Literal) -> list[Literal]:
+        return self._gains(literal) + self._losses(literal)
 
     def _new_matches(self, clause: Clause) -> Iterator[Clause]:
-        for literal in clause.body:
-            roles = (GAINED, "") if literal.positive else ("", LOST)
-            if literal.predicate.role == HELD and self._changes_to(literal, *roles):
-                yield clause.triggered(literal.aside("".join(roles)), instead_of=literal)
+        for literal in _changeable(clause):
+            if literal.positive and self._gains(literal):
+                yield clause.triggered(literal.aside(GAINED), instead_of=literal)
+            elif not literal.positive and self._losses(literal):
+                yield clause.triggered(literal.aside(LOST), instead_of=literal)
 
     def _broken_matches(self, clause: Clause) -> Iterator[Clause]:
         """These are sought before the changes are applied."""
-        for literal in clause.body:
-            roles = ("", DROPPING) if literal.positive else (ADDING, "")
-            for trigger in self._changes_to(literal, *roles) if literal.predicate.role == HELD else ():
+        for literal in _changeable(clause):
+            for trigger in self._losses(literal, DROPPING) if literal.positive else self._gains(literal, ADDING):
                 yield clause.triggered(trigger)._replace(head=self._touched(clause.head), rule=None)
 
     def _later_matches(self) -> Iterator[Step]:
@@ -225,12 +230,16 @@ class _Rounds:
 
     def _kept_up(self, view: Literal) -> Iterator[Step]:
         none_is_left = tuple(edge.negated for edge in letters_of(view))
-        for gain in self._changes_to(view, GAINED, ""):
+        for gain in self._gains(view):
             yield Clause(view.aside(ADDING), (gain, view.negated), trigger=gain)
-        for loss in self._changes_to(view, "", LOST):
+        for loss in self._losses(view):
             yield Clause(view.aside(DROPPING), (loss, *none_is_left), trigger=loss)
         yield from (Seal(view.predicate.aside(role)) for role in (ADDING, DROPPING))
         yield from _applied(view.predicate)
+
+
+def _changeable(clause: Clause) -> list[Literal]:
+    return [literal for literal in clause.body if literal.predicate.role == HELD]
 
 
 def _applied(relation: Predicate) -> Iterator[Step]:

@@ -10,6 +10,7 @@ from grewrite.engine.joins.tables import (
     FEED_TESTED,
     GATHER,
     HAS,
+    KEYS,
     SEEN,
 )
 
@@ -24,6 +25,11 @@ class Test(NamedTuple):
     index: Index | None = None  # type: ignore[assignment]
     keys: tuple[str, ...] = ()
     is_outermost: bool = False  # its row changes so seldom that it can be spread out as bits
+
+
+def listing_kind(position: int, places: int) -> int:
+    """The test that lists the candidates for one position of an index."""
+    return KEYS if position == 0 and places > 1 else HAS
 
 
 class Stop(NamedTuple):
@@ -43,6 +49,9 @@ class Plan(NamedTuple):
     row_level: int  # the stop that binds the last key, or -1
     filters: list[Test]  # for the finished row
     is_outermost: bool  # each row of the target is written once
+
+    def position_of(self, variable: str) -> int:
+        return [stop.variable for stop in self.stops].index(variable)
 
 
 def feeding(plan: Plan) -> int:

@@ -23,9 +23,8 @@ def without_idle_variables(clauses: Sequence[Clause], stage: Stage) -> tuple[lis
         has_one_busy_place = len(places) == 1 and len(literal.terms) > 1
         if not (literal.positive and has_one_busy_place and is_constant(literal)):
             return literal
-        head = Literal(
-            Predicate(Projection(literal.predicate, places[0], stage.position), 1), (literal.terms[places[0]],)
-        )
+        (place,) = places
+        head = Literal(Predicate(Projection(literal.predicate, place, stage.position), 1), (literal.terms[place],))
         projections.setdefault(head.predicate, Clause(head, (literal,)))
         return head
 

@@ -12,11 +12,10 @@ def _key_of(literal: Literal, order: Order) -> tuple[str, ...]:
 
 def own_row(clause: Clause, order: Order) -> Literal | None:
     """A literal that reads the very row that the head extends, with a variable of its own for the members."""
+    head = clause.head
     for literal in clause.body:
-        is_same_row = literal.predicate == clause.head.predicate and _key_of(literal, order) == _key_of(
-            clause.head, order
-        )
-        if is_same_row and literal.terms[order[-1]] not in clause.head.terms:
+        is_same_row = literal.predicate == head.predicate and _key_of(literal, order) == _key_of(head, order)
+        if is_same_row and literal.terms[order[-1]] not in head.terms:
             return literal
     return None
 
@@ -41,7 +40,8 @@ def _needed_first(clause: Clause, order: Order) -> list[tuple[Predicate, Order] 
     own = own_row(clause, order)
     for literal in other_rows(clause, order):
         key, other_key = clause.head.terms[order[0]], literal.terms[order[0]]
-        if len(set(literal.terms)) != 2 or len(order) != 2 or key == other_key or links:
+        is_another_pair = len(set(literal.terms)) == len(order) == 2 and key != other_key
+        if links or not is_another_pair:
             return [None]
         if own and own.terms[order[1]] == other_key:  # the row's own members, as they are at first
             links.append((clause.head.predicate, order))

@@ -24,6 +24,8 @@ SPARE_MAPS = SPARE + 32
 POOL = SPARE_MAPS + 44  # whole cache lines
 
 _BLOCK_SHIFT = 5  # threads own the rows in alternate blocks of 32
+_GOLDEN = 0x9E3779B1  # 2 ** 32 over the golden ratio, which spreads neighbouring nodes far apart
+_SHRINK_AT = 8  # a row is made smaller only at this part of what it grew for, so that it does not go to and fro
 
 
 class Memory(NamedTuple):
@@ -63,7 +65,7 @@ def span_of(cells: Buffer, row: int) -> int:
 
 @helper
 def _home(node: int, room: int) -> int:
-    return (node * 0x9E3779B1 & 0xFFFFFFFF) * room >> 32
+    return (node * _GOLDEN & 0xFFFFFFFF) * room >> 32
 
 
 @helper
@@ -113,6 +115,11 @@ def room_for(form: int, count: int) -> int:
     while room < least:
         room += room
     return room
+
+
+@helper
+def _table_has_room(room: int, count: int) -> bool:
+    return 3 * count <= 2 * room
 
 
 @helper
@@ -211,7 +218,8 @@ def reserve(memory: Memory, owner: int, row: int, count: int, searched: bool) ->
     """Let the row hold that many members. False, with nothing changed, if the pool is spent."""
     form, room = memory.cells[row + FORM], memory.cells[row + ROOM]
     wanted = form_for(memory, count, searched)
-    if form == BITS or (form == wanted and (count <= room if form == LIST else 3 * count <= 2 * room)):
+    has_room = count <= room if form == LIST else _table_has_room(room, count)
+    if form == BITS or (form == wanted and has_room):
         return True
     return _reshape(memory, owner, row, wanted, count)
 
@@ -223,7 +231,7 @@ def obtain_inner_row(memory: Memory, owner: int, row: int, node: int) -> int:
     inner, count = inner_row(cells, row, node), cells[row + COUNT] + 1
     if inner != EMPTY_ROW:
         return inner
-    if 3 * count > 2 * cells[row + ROOM] and not _reshape(memory, owner, row, MAP, count):
+    if not _table_has_room(cells[row + ROOM], count) and not _reshape(memory, owner, row, MAP, count):
         return NONE
     put(memory, row, node)
     return inner_row(cells, row, node)
@@ -258,7 +266,7 @@ def remove(memory: Memory, owner: int, row: int, node: int) -> None:
         clear_bit(memory.words, start >> 1, node)
     else:
         _close_gap(cells, start, room, slot_of(cells, start, room, node) - start)
-    if 8 * (count + 1) < (memory.dense if form == BITS else room >> 1):
+    if _SHRINK_AT * (count + 1) < (memory.dense if form == BITS else room >> 1):
         _reshape(memory, owner, row, form_for(memory, count, True), count)
 
 

@@ -5,8 +5,6 @@ from itertools import pairwise
 
 import numpy as np
 
-from grewrite.base import limits
-from grewrite.base.errors import LimitError, code
 from grewrite.base.threads import in_parallel
 from grewrite.engine.joins import bulk, tables
 from grewrite.engine.joins.assembly import Assembled
@@ -30,7 +28,7 @@ from grewrite.engine.joins.tables import (
     Level,
     Source,
 )
-from grewrite.engine.program import Rule, Stage
+from grewrite.engine.program import Rule
 
 FUEL = 20_000_000  # steps between chances to hear Ctrl-C
 STEPS_ALONE = 400_000  # less work than this does not repay waking a thread
@@ -129,10 +127,9 @@ class Run:
             if outcome == tables.NEEDS_MEMORY:
                 self._refill(self._lane)
             fuel = FUEL if advance.will_compile(self._work) else _INTERPRETED_FUEL
-            steps = alone if alone is not None else STEPS_ALONE if self._may_share() else NONE
-            terms = Terms(
-                fuel, self._end, min(steps, fuel // 2), self._in_order, False, each_round, self._fired, self._halt
-            )
+            usually_alone = STEPS_ALONE if self._may_share() else NONE
+            steps = min(usually_alone if alone is None else alone, fuel // 2)
+            terms = Terms(fuel, self._end, steps, self._in_order, False, each_round, self._fired, self._halt)
             outcome = advance(self._work, store.memory, self._indexes, self._lane, self._program.tables, terms)
         return int(outcome)
 
@@ -228,16 +225,3 @@ class Run:
         except OutOfMemory as failure:
             failure.rule, failure.projected = self._program.rules[position], projected
             raise
-
-
-def too_large(stage: Stage, failure: OutOfMemory) -> LimitError:
-    subject, span = (
-        (f"rule {code(failure.rule.name)}", failure.rule.span) if failure.rule else (f"the {stage.title}", stage.span)
-    )
-    if failure.projected > limits.MEMORY.value:
-        return limits.MEMORY.refusal(failure.projected, f"{subject} derives too much: its facts would take about", span)
-    return LimitError(
-        f"{subject} derives too much: its facts fill the limit of {limits.MEMORY.value // limits.MEGABYTE:,} MB",
-        span,
-        "add a condition that narrows it, or raise the environment variable GREWRITE_MAX_MEMORY_MB",
-    )

@@ -29,6 +29,8 @@ _LEAST_RESERVED, _AHEAD = 1 << 27, 8  # cells; times what is needed
 _GROWTH = 0.5  # of the pools at a time. What is not yet used of them takes no memory
 _LEAST_STRETCH = 4096  # cells for a pool
 _FACTS_ALONE = 150_000  # fewer are listed sooner than a thread wakes
+_NEARLY_SPENT = 8  # a pool with less than this part of a stretch is refilled with the others
+_USUAL_NEEDS = Needs(variables=8, depth=8, scratches=4, stamps=0)  # so that one lane serves most programs
 _CACHE_LINE = 16  # cells
 _ROW_WORK, _FACT_WORK = 3, 6  # steps for each row; for each fact that is loaded or listed
 
@@ -107,7 +109,7 @@ class Store:
         """Give a fresh stretch to each pool that has run out, or is about to."""
         stretch = max(_LEAST_STRETCH, self.size, int(_GROWTH * self._pooled) // self.threads)
         for pool in self._pools:
-            if pool[WANTED] or pool[LIMIT] - pool[TOP] < stretch // 8:
+            if pool[WANTED] or pool[LIMIT] - pool[TOP] < stretch // _NEARLY_SPENT:
                 left = (self.most_bytes - self.used_bytes) // _CELL_BYTES // 2
                 length = max(min(stretch, left), _LEAST_STRETCH, 2 * int(pool[WANTED]))
                 pool[TOP] = self._take(length)
@@ -137,7 +139,7 @@ class Store:
             has, lane = self._lanes[number]
             if all(map(ge, has, needs)):
                 return lane
-        needs = Needs(max(needs.variables, 8), max(needs.depth, 8), max(needs.scratches, 4), needs.stamps)
+        needs = Needs(*map(max, needs, _USUAL_NEEDS))
         registers, row = np.zeros(REGISTERS, np.int64), 2 * self._width
         registers[EPOCH], registers[LEVEL] = 1, NONE
         lane = Lane(
@@ -188,8 +190,9 @@ class Store:
 
     def load_slot(self, graph: Neighbours, slot: int, most: int, is_searched: bool) -> Rows:
         """From the neighbours in one slot, of which there are at most so many."""
-        rows, start, work = self.new_rows(2, is_searched), self._take(most), _FACT_WORK * (most + self.size)
-        longest = bulk.fill_rows(work, self.memory, rows.base, graph, slot, self.size, start)
+        rows = self.new_rows(2, is_searched)
+        start = self._take(most)
+        longest = bulk.fill_rows(_FACT_WORK * (most + self.size), self.memory, rows.base, graph, slot, self.size, start)
         rows.facts = bulk.count_rows(self.size, self.memory, rows.base, self.nodes)
         if longest >= self.memory.dense or (is_searched and longest > SHORT_ROW):
             self._reshape(rows)
@@ -227,20 +230,20 @@ class Store:
     def columns_of(self, rows: Rows) -> list[Ids]:
         limits.MEMORY.check(3 * _CELL_BYTES * rows.facts, f"listing {rows.facts:,} facts would take")
         columns = np.empty((3, rows.facts + 1), np.int32)
-        bulk.list_facts(_FACT_WORK * rows.facts, self.memory, rows.base, rows.places, columns.reshape(-1))
+        bulk.list_facts(_FACT_WORK * rows.facts, self.memory, rows.base, rows.places, *columns)
         keys, seconds, members = columns[:, :-1]
         return [*(keys, seconds)[: rows.places - 1], members]
 
     def pairs_of(self, rows: Rows, new_id: Ids, size: int, keep_loops: bool, symmetric: bool, flipped: bool) -> Pairs:
         """As lists or as bits, whichever is smaller, on the `size` nodes whose new id is not NONE."""
-        nodes, work = np.arange(size, dtype=np.int32), _FACT_WORK * rows.facts + self.size
+        work = _FACT_WORK * rows.facts + self.size
+        keeps_all = new_id is self.nodes
         if _CELL_BYTES * rows.facts > 8 * size * words_for(size) > 0:
             bits, spare = np.zeros((size, words_for(size)), np.int64), np.empty(self.size + 1, np.int32)
-            bulk.pack_rows(
-                work, self.memory, rows.base, new_id, new_id is self.nodes, size, keep_loops, spare, bits.reshape(-1)
-            )
+            bulk.pack_rows(work, self.memory, rows.base, new_id, keeps_all, size, keep_loops, spare, bits.reshape(-1))
+            nodes = np.arange(size, dtype=np.int32)
             return BitRows(nodes, nodes, bits.view(np.uint64), symmetric, flipped)
-        keys = self.nodes if new_id is self.nodes else ids_of(new_id != NONE)
+        keys = self.nodes if keeps_all else ids_of(new_id != NONE)
         threads = self.threads if rows.facts > _FACTS_ALONE and bulk.list_rows.will_compile(work) else 1
         pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
 
@@ -248,10 +251,8 @@ class Store:
             own = keys[len(keys) * part // threads : len(keys) * (part + 1) // threads]
             most = bulk.count_rows(len(own), self.memory, rows.base, own) if threads > 1 else rows.facts
             out = Neighbours(np.empty(len(own), np.int32), np.empty(most + 1, np.int32), 1)
-            total = bulk.list_rows(
-                work, self.memory, rows.base, own, NO_IDS if keys is self.nodes else new_id, keep_loops, out
-            )
-            pieces[part] = own if keys is self.nodes else new_id[own], out.offsets, out.nodes[:total]
+            total = bulk.list_rows(work, self.memory, rows.base, own, NO_IDS if keeps_all else new_id, keep_loops, out)
+            pieces[part] = own if keeps_all else new_id[own], out.offsets, out.nodes[:total]
 
         in_parallel(fill, threads)
         found = SparseRows(pieces, None, symmetric)

@@ -41,7 +41,7 @@ def part_of(state: State, keep: Mask) -> State:
     """The state on those nodes, which hold every edge, renumbered."""
     new_id, relations = ranks(keep), {}
     for name in state.relations:
-        columns = stored_columns(state, name)
+        columns = state.columns(name)
         inside = np.logical_and.reduce([keep[column] for column in columns])
         relations[name] = [new_id[column[inside]] for column in columns]
     edges = state.edges.renumbered(new_id, int(np.count_nonzero(keep)))

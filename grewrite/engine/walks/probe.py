@@ -20,6 +20,9 @@ _CLASS_BITS = _FIRST_GROUP - 1
 _MOST_STATES = 63  # the states seen at a node are bits of one word
 _MARK, _SEEN = 0, 1  # columns of `nodes`; the second side's states are in _SEEN + 1
 _NODE, _STATE, _SLOT, _PARENT = range(4)  # columns of `queue`
+_MOST_AT_A_TIME, _STEPS_AT_A_TIME = 2000, 10**8  # questions and their steps, so that Ctrl-C is heard
+_SHARE_VISITED = 0.25  # of the graph, by one search at a guess
+_STEPS_PER_ROOT = 4  # searches from two ends mostly meet after about the root of the graph's size
 
 
 class TooManyStates(Exception):
@@ -125,7 +128,7 @@ class Prober:
         self._fixed = (index.offsets, index.neighbours, moves, group_marks)
         self._entries = 2 * (index.size * len(moves) + 1)
         self._spare = index.spare.setdefault(("probe", len(moves)), [])
-        self._work = index.work / 4
+        self._work = index.work * _SHARE_VISITED
 
     def _borrow(self) -> tuple[Any, ...]:
         try:
@@ -145,11 +148,11 @@ class Prober:
         answers = np.empty(len(groups[0].starts), np.int8)
         ranges, items = side_by_side(groups, len(answers))
         scratch = nodes, queue, _ = self._borrow()
-        step = max(1, min(2000, 10**8 // (self._index.work + 1)))  # so that Ctrl-C is heard
+        step = max(1, min(_MOST_AT_A_TIME, _STEPS_AT_A_TIME // (self._index.work + 1)))
         for first in range(0, len(answers), step):
             asked = SetBatch(items, *ranges[first : first + step].reshape(-1, 2).T)
             request = np.concatenate((asked.sizes, asked.packed().items))
-            work = (len(answers) - first) * 4 * self._index.work**0.5
+            work = (len(answers) - first) * _STEPS_PER_ROOT * self._index.work**0.5
             _probe(work, *self._fixed, nodes, queue, request, answers[first : first + step])
         self._spare.append(scratch)
         return answers

@@ -84,8 +84,11 @@ class Adjustment(Effect):
         def is_in(nodes: Ids) -> bool:
             return bool(len(sets.common(node, nodes)))
 
-        role = "selected, and " if is_in(self.selected) else "marked `adjusted`, and " if is_in(self.adjusted) else ""
-        subject = f"{self.names(node)} is {role}"
+        subject = f"{self.names(node)} is "
+        if is_in(self.selected):
+            subject += "selected, and "
+        elif is_in(self.adjusted):
+            subject += "marked `adjusted`, and "
         if is_in(self.x) or is_in(self.y):
             return f"{subject}an {'exposure' if is_in(self.x) else 'outcome'}"
         if not is_in(self.forbidden):
@@ -94,9 +97,8 @@ class Adjustment(Effect):
         if not is_in(self.causal):
             above = sets.common(sets.searched(self.graph, "_an", node), self.y if self.is_direct else self.causal)[:1]
             where = f"descends from {self.names(above)}, which {'is an outcome' if above[0] in self.y else where}"
-        return (
-            f"{subject}forbidden: {'in some DAG that the graph stands for, ' if self.is_of_a_class else ''}it {where}"
-        )
+        in_which = "in some DAG that the graph stands for, " if self.is_of_a_class else ""
+        return f"{subject}forbidden: {in_which}it {where}"
 
     @cached_property
     def obstacles(self) -> list[str]:

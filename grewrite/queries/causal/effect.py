@@ -14,6 +14,7 @@ from grewrite.queries.causal import amenability
 from grewrite.queries.library import builtin
 
 EFFECTS = ("total", "direct")
+_MOST_CULPRITS = 5
 
 
 def ends_of(graph: MixedGraph, query: str, x: Ids | None, y: Ids | None) -> tuple[Ids, Ids]:
@@ -55,9 +56,10 @@ class Effect:
         self.model, self.is_direct = model, effect == "direct"
         asked = f"{query} ... effect direct" if self.is_direct else query
         self.is_of_a_class = takes_classes and not self.is_direct and amenability.is_class(model)
-        self.graph = (
-            amenability.member(model, query) if self.is_of_a_class else reading.for_rules(model, "_causal", asked)
-        )
+        if self.is_of_a_class:
+            self.graph = amenability.member(model, query)
+        else:
+            self.graph = reading.for_rules(model, "_causal", asked)
         require_unconditional(model, query)
         self.x, self.y = ends_of(model, query, x, y)
         self.selected, self.latent = sets.with_role(model, "selected"), sets.with_role(model, "latent")
@@ -125,7 +127,7 @@ class Effect:
         if len(hidden := sets.common(sets.union(self.x, self.y), self.latent)):
             notes.append(f"{self.names(hidden)} is latent, so this needs a measurement of it")
         if len(self._selecting):
-            culprits = names_text(self.named(self._selecting)[:5])
+            culprits = names_text(self.named(self._selecting)[:_MOST_CULPRITS])
             reason = f"the selection is tied to {self.names(self.y)} through {culprits}"
             notes.append(f"the effect among the selected need not be the population's: {reason}")
         elif len(self.selected):

@@ -38,17 +38,12 @@ class Instruments(list[Instrument]):
 class _Search:
     def __init__(self, effect: Effect, required: Ids) -> None:
         require_single("instruments", effect.x, effect.y)
-        self._graph, self._x, self._y, self._selected = (
-            effect.backdoor,
-            effect.x,
-            effect.y,
-            sets.union(effect.selected, required),
-        )
+        self._graph, self._x, self._y = effect.backdoor, effect.x, effect.y
+        self._selected = sets.union(effect.selected, required)
         self._hidden = sets.union(effect.unusable, effect.x)
-        is_hopeless = len(sets.common(effect.selected, effect.forbidden)) > 0
-        self.candidates = (
-            NO_IDS if is_hopeless else sets.without(sets.observed(effect.graph), self._hidden, effect.y, required)
-        )
+        self.candidates = NO_IDS
+        if sets.are_disjoint(effect.selected, effect.forbidden):
+            self.candidates = sets.without(sets.observed(effect.graph), self._hidden, effect.y, required)
 
     def _connected(self, start: Ids, given: Ids) -> Ids:
         return sets.searched(self._graph, "_connected", start, np.concatenate((given, self._selected)))

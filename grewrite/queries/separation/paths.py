@@ -81,7 +81,9 @@ class _Lister:
         return node in self._opened if has_head_far(arriving) and by_head else node not in self._blocked
 
     def _may_leave(self, arriving: int, node: int, by_head: bool) -> bool:
-        return not by_head if self._only == "causal" else not self._only or self._passes(arriving, node, by_head)
+        if self._only == "causal":
+            return not by_head
+        return not self._only or self._passes(arriving, node, by_head)
 
     def _shortest(self, branch: _Branch) -> _Route | None:
         (nodes, letters), depth, letter, node = branch
@@ -90,7 +92,8 @@ class _Lister:
             return _Route(nodes, letters)
         here, groups = as_ids([node]), [as_ids([*nodes, self._y])]
         if self._only:
-            groups += [*self._guards, *(here[self._may_leave(letter, node, head) :] for head in (True, False))]
+            headless, tailless = (NO_IDS if self._may_leave(letter, node, head) else here for head in (True, False))
+            groups += [*self._guards, headless, tailless]
         rest = self._prober.shortest_walk(request(here, as_ids([self._y]), NO_IDS, *groups))
         return _Route(nodes + rest[0][1:], letters + rest[1]) if rest else None
 

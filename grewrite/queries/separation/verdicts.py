@@ -5,6 +5,8 @@ from functools import cache
 from itertools import chain
 from typing import Any
 
+import numpy as np
+
 from grewrite.base.errors import GrewriteError
 from grewrite.engine.asking import Asker, Groups, asker
 from grewrite.engine.run import search
@@ -55,7 +57,8 @@ def separated(graph: MixedGraph, a: Ids, b: Ids, given: Ids) -> bool:
 
 def dsep(graph: MixedGraph, a: Labels, b: Labels, given: Labels | None) -> bool:
     """By label. A loop of these on a small graph is all overhead, so the common case avoids every detour."""
-    ready, index = graph.memo.get("prober") or (not own_search(graph) and prober(graph)), graph.node_table.index
+    ready = graph.memo.get("prober") or (not own_search(graph) and prober(graph))
+    index = graph.node_table.index
     given = label_list(given)
     if ready and type(a) in SINGLE and type(b) in SINGLE and not graph.details.selected:
         try:
@@ -77,7 +80,8 @@ def separated_many(graph: MixedGraph, groups: Sequence[SetBatch]) -> Mask:
             sets.require_disjoint(graph, [groups[0].at(question), groups[1].at(question)], groups[2].at(question))
         return search(builtin(transform), graph.edge_table, groups).sizes == 0
     answers = prober(graph).ask_many(groups)
-    for question in (answers == OVERLAP).nonzero()[0][:1]:
+    if len(overlapping := np.flatnonzero(answers == OVERLAP)):
+        question = overlapping[0]
         a, b, given = (group.at(question) for group in groups)
         try:
             sets.require_disjoint(graph, [a, b], given)
