@@ -20,7 +20,7 @@ _GRAPHS = 200
 def small_graphs():
     """As in a simulation: each graph is built from its list of edges, and asked once."""
     table = ciflypy.Ruletable(peers.CONNECTED, table_as_string=True)
-    for size in (10, 50):
+    for size in (10, 20, 50):
         models = [Model(size, seed=seed) for seed in range(_GRAPHS)]
         yield _dsep([(m.edges, range(size), *m.questions(1, 3)[0]) for m in models])
         yield _cov([(m.edges, range(size), m.S, m.C) for m in models], table)

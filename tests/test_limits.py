@@ -1,9 +1,5 @@
 """Large inputs work, and those past a limit are refused before memory is taken. Nothing here is timed."""
 
-import copy
-import multiprocessing
-import os
-import pickle
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
@@ -13,7 +9,6 @@ import pytest
 
 import grewrite as gw
 from grewrite.base.compiled import Kernel
-from grewrite.base.policy import Policy
 from tests.support.command import grewrite, in_process, script
 from tests.support.engine import loops
 
@@ -181,37 +176,6 @@ def test_threads_that_share_a_graph_get_right_answers():
 
     with loops("always"), ThreadPoolExecutor(6) as pool:
         assert list(pool.map(answers, [*range(6)] * 3)) == [*map(answers, range(6))] * 3
-
-
-def edges_of_cov(graph):
-    return list(graph.cov().edges())
-
-
-def test_graphs_can_be_pickled_for_other_processes():
-    graph = gw.model("y ~ 0.5*x + u; w ~ u; latent u; position y = 1, 2")
-    graph.dsep("x", "w")
-    for each in (graph, graph.mag(), graph.cov(), graph.essential()):
-        for twin in (pickle.loads(pickle.dumps(each)), copy.deepcopy(each)):
-            assert (twin, twin.details) == (each, each.details)
-    with multiprocessing.get_context("spawn").Pool(1) as pool:
-        assert pool.map(edges_of_cov, [graph]) == [edges_of_cov(graph)]
-    with pytest.raises(gw.GrewriteError) as caught:
-        gw.model("a b c")
-    assert str(pickle.loads(pickle.dumps(caught.value))) == str(caught.value)
-
-
-def test_loops_are_compiled_only_once_that_would_pay(tmp_path, monkeypatch):
-    monkeypatch.setenv("GREWRITE_CACHE_DIR", str(tmp_path))
-    for name, value in {"mode": "auto", "spent": 0.0, "numba_ready": False}.items():
-        monkeypatch.setattr(Policy, name, value)
-    kernel = Kernel(edges_of_cov)
-    assert [kernel.will_compile(steps) for steps in (1e3, 1e6, 1e8)] == [False, False, True]
-
-
-def test_numba_can_be_switched_off():
-    environment = {**os.environ, "NUMBA_DISABLE_JIT": "1", "GREWRITE_COMPILE": "always"}
-    run = in_process("-e", "a -> b -> c; assert essential == { a -- b -- c }; assert not a _||_ c", env=environment)
-    assert run.status == 0
 
 
 def test_too_many_new_nodes(monkeypatch):

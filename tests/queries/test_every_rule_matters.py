@@ -10,8 +10,8 @@ import grewrite as gw
 from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
 from grewrite.queries.causal.instruments import _Search as Instruments
-from tests.queries import test_paths
 from tests.queries.causal import test_front_door, test_identification
+from tests.queries.separation import test_paths
 from tests.support import oracles, properties
 from tests.support.rules import edited
 from tests.support.samples import MAGS_AND_PAGS

@@ -141,3 +141,12 @@ def test_ones_own_version_of_a_built_in():
     assert not gw.run(wrong + "verify cov against cov upto 3 samples 0")[0]
     assert gw.run("transform cov(S | C) { apply cov(S, C) }; verify cov against cov upto 3 samples 0")[0]
     assert gw.run("transform dsep(A, B | C) { return nodes A }; a -> b -> c; a _||_ c | b") == [True]
+
+
+def test_an_applied_transform_sees_the_roles_that_the_rules_gave():
+    text = """
+        transform unselected() { accepts dag without selected }
+        transform t(A) { once { r: i in A => selected i }; apply unselected() }
+    """
+    with pytest.raises(gw.GrewriteError, match="takes no selected nodes"):
+        gw.model("a -> b").apply(gw.parse_rules(text)["t"], "b")

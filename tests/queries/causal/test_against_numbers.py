@@ -1,7 +1,6 @@
-"""Separators and adjustment: faults that other tools have shipped, and the numbers as a second oracle."""
+"""Adjustment and instruments: faults that other tools have shipped, and the numbers as a second oracle."""
 
 import random
-from itertools import islice
 
 import numpy as np
 import pytest
@@ -45,21 +44,6 @@ def test_a_lazy_listing_is_false_if_there_is_no_set():
     assert (bool(none), bool(one), bool(one), list(one)) == (False, True, True, [()])
 
 
-def test_none_does_not_look_like_the_empty_set():
-    assert script("a -> b; separators a, b").out.endswith("none, there is no such set\n")
-    assert script("a -> b <- c; separators a, c").out.endswith("{} (the empty set)\n")
-
-
-LADDER = "; ".join(f"x -> a{n} -> b{n} -> y" for n in range(40))
-
-
-def test_separators_are_lazy_and_a_listing_stops_at_its_limit():
-    assert len(set(islice(gw.model(LADDER).separators("x", "y"), 300))) == 300  # of 2 ** 40
-    (listing,) = objects(LADDER + "; separators x, y limit 7")
-    assert (len(listing["value"]), listing["complete"]) == (7, False)
-    assert "stopped after 1,000" in script(LADDER + "; separators x, y").out
-
-
 def test_why_a_set_is_not_valid():
     graph = gw.model("x -> m -> y; m -> d; x <- a -> c <- b -> y")
     assert graph.why_adjust("x", "y", "d").reasons == [
@@ -67,16 +51,6 @@ def test_why_a_set_is_not_valid():
     ]
     assert " ".join(graph.why_adjust("x", "y", "c").path) == "x <- a -> c <- b -> y"
     assert graph.why_adjust("x", "y", ["a", "c"])
-
-
-@given(dags(2, 7))
-def test_the_basis_and_the_local_statements(dag):
-    separated, size = oracles.separation_in(dag), len(dag.nodes)
-    basis, local = dag.independences("basis"), dag.independences("local")
-    assert all(separated(*statement) for statement in (*basis, *local))
-    assert len(basis) == size * (size - 1) // 2 - dag.edge_count
-    assert all(set(given) == set(dag.parents([*a, *b])) for a, b, given in basis)
-    assert all({*a, *b, *given, *dag.descendants(a)} == set(dag.nodes) for a, b, given in local)
 
 
 def effect_setting(case, seed):
