@@ -6,7 +6,7 @@ from grewrite.base.errors import Span
 from grewrite.engine.definitions import heads_of
 from grewrite.engine.formula import EVERYTHING, NOTHING, Formula
 from grewrite.engine.lowered_sets import Draft, Scope
-from grewrite.engine.program import Condition, Differ, Edge, Effect, Mark, Member, Relation, Rule, as_written
+from grewrite.engine.program import Condition, Differ, EdgeAtom, Effect, Mark, Member, Relation, Rule, as_written
 from grewrite.engine.steps import GiveRole, MakeNodes, NewNode
 from grewrite.graph.marks import PATTERNS, ends_of
 from grewrite.syntax import tree
@@ -112,7 +112,7 @@ class Rules:
     def _holds_only_of_the_living(self, atom: Condition) -> bool:
         if isinstance(atom, Relation):
             return atom.positive and atom.name not in self.stale
-        return isinstance(atom, Edge) and atom.positive
+        return isinstance(atom, EdgeAtom) and atom.positive
 
     def _effect(self, atom: tree.Atom, scope: Scope) -> Effect:
         if atom.form == "mark":
@@ -121,10 +121,10 @@ class Rules:
             return Member(self._roles[str(atom.subject)], _terms(atom), atom.span)
         return self._atom(atom, scope)
 
-    def _atom(self, atom: tree.Atom, scope: Scope) -> Edge | Relation | Member:
+    def _atom(self, atom: tree.Atom, scope: Scope) -> EdgeAtom | Relation | Member:
         if not isinstance(atom.subject, str):
             nodes = self._draft.set(atom.subject, scope)
             return Member(nodes if atom.positive else ~nodes, _terms(atom), atom.span)
         if atom.form == "edge":
-            return Edge(PATTERNS[atom.subject], _terms(atom), atom.positive, atom.span)
+            return EdgeAtom(PATTERNS[atom.subject], _terms(atom), atom.positive, atom.span)
         return Relation(scope.relation(atom.subject), _terms(atom), atom.positive, atom.span)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from grewrite.base.errors import LimitError, Span
 from grewrite.engine.definitions import Linked
 from grewrite.engine.formula import EVERYTHING, NOTHING, WIDEST, Formula, sets_in, stored_set
-from grewrite.engine.program import Assign, Edge, Member, Rule, Stage, Step, unique
+from grewrite.engine.program import Assign, EdgeAtom, Member, Rule, Stage, Step, unique
 from grewrite.engine.steps import Recall, Remember
 from grewrite.graph.marks import PATTERNS
 from grewrite.syntax import tree
@@ -109,7 +109,7 @@ class Draft:
     def _relatives(self, call: tree.Relatives, nodes: Formula) -> Formula:
         span = call.span
         found = self.store(" ".join(span.text.split()), NOTHING)
-        edge = Edge(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
+        edge = EdgeAtom(PATTERNS["<-" if call.function in ("pa", "an") else "->"], ("i", "j"), True, span)
         starts = (nodes, found) if call.function in ("an", "de") else (nodes,)
         rules = tuple(
             Rule(call.function, (Member(start, ("i",), span), edge), (Member(found, ("j",), span),), span)

@@ -20,7 +20,7 @@ _Shape = TypeVar("_Shape")
 RESULT = "result"  # the stored set that a search answers with
 
 
-class Store(NamedTuple):
+class SetValue(NamedTuple):
     step: Assign
 
     def run(self, state: State) -> None:
@@ -89,7 +89,7 @@ class _Planner:
         for number, step in enumerate(steps, 1):
             if isinstance(step, Assign):
                 self._flush_joins()
-                self._operations.append(Store(step))
+                self._operations.append(SetValue(step))
                 self._phases.append(_copy(step.value, step.name))
             elif isinstance(step, Stage):
                 self._stage(step)
@@ -122,7 +122,7 @@ class _Planner:
         self._steps(loop.steps, ends_in_the_result=False)
         self._flush_view()
         self._flush_joins()
-        outer.append(Loop(loop, [*self._operations, *map(Store, loop.carry)]))
+        outer.append(Loop(loop, [*self._operations, *map(SetValue, loop.carry)]))
         self._operations, self._alive, self._only_sets = outer, loop.alive, False
 
     def _shaped(self, shape: Callable[[Stage], _Shape], stage: Stage) -> _Shape | None:

@@ -23,7 +23,7 @@ def as_written(unique_name: str) -> str:
     return unique_name.rpartition("#")[0] or unique_name
 
 
-class Edge(NamedTuple):
+class EdgeAtom(NamedTuple):
     letters: Letters
     terms: tuple[str, ...]
     positive: bool  # false: in a body, `not`; in a head, `drop`
@@ -60,8 +60,8 @@ class Differ(NamedTuple):
     span: Span
 
 
-Condition = Edge | Relation | Member | Differ
-Effect = Edge | Relation | Member | Mark
+Condition = EdgeAtom | Relation | Member | Differ
+Effect = EdgeAtom | Relation | Member | Mark
 
 
 class Rule(NamedTuple):
@@ -76,7 +76,7 @@ class Rule(NamedTuple):
 
 
 def _takes_away(effect: Effect) -> bool:
-    is_dropped = isinstance(effect, Edge | Relation) and not effect.positive
+    is_dropped = isinstance(effect, EdgeAtom | Relation) and not effect.positive
     return is_dropped or isinstance(effect, Mark)
 
 
@@ -103,7 +103,7 @@ class Stage(NamedTuple):
 
     @property
     def changes_edges(self) -> bool:
-        return any(isinstance(effect, Edge | Mark) for rule in self.rules for effect in rule.head)
+        return any(isinstance(effect, EdgeAtom | Mark) for rule in self.rules for effect in rule.head)
 
     @property
     def drops(self) -> bool:

@@ -1,12 +1,12 @@
 """Transforms, and the one loader that both built-in and users' rules go through."""
 
 from collections.abc import Collection, Mapping, Sequence
-from functools import cached_property
 from itertools import takewhile
 from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, GrewriteWarning, Source, code
+from grewrite.base.lazy import lazy
 from grewrite.engine.check import checked
 from grewrite.engine.definitions import Linked, signature, transforms_named_in
 from grewrite.engine.lower import lower
@@ -28,17 +28,17 @@ class Transform:
         self.kinds = _kinds_returned(linked)
         self.is_built_in = linked.is_built_in
 
-    @cached_property
+    @lazy
     def plan(self) -> Plan:
         return make_plan(self.program)
 
-    @cached_property
+    @lazy
     def opening(self) -> list[Admit]:
         """What it accepts, and what the transforms do that it applies before any rule."""
         leading = takewhile(lambda step: isinstance(step, Admit | Assign | Selection), self.program.steps)
         return [step for step in leading if isinstance(step, Admit)]
 
-    @cached_property
+    @lazy
     def is_vouched_for(self) -> bool:
         """It is built in, or does nothing to the graph but apply one such transform."""
         linked = self.linked

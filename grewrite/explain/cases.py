@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from grewrite.engine.program import Edge, Relation, Rule, stages_of
+from grewrite.engine.program import EdgeAtom, Relation, Rule, stages_of
 from grewrite.engine.run import run
 from grewrite.engine.transform import Transform
 from grewrite.explain import tried
@@ -113,7 +113,7 @@ def smaller(case: Cases) -> Iterator[Cases]:
 
 
 def _is_connected(rule: Rule) -> bool:
-    links = [set(atom.terms) for atom in rule.body if isinstance(atom, Edge | Relation) and atom.positive]
+    links = [set(atom.terms) for atom in rule.body if isinstance(atom, EdgeAtom | Relation) and atom.positive]
     reached = set(rule.variables[:1])
     for _ in links:
         reached = reached.union(*(link for link in links if link & reached))

@@ -1,9 +1,9 @@
 """The answer to `why`."""
 
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
 from typing import Any
 
+from grewrite.base.lazy import lazy
 from grewrite.base.text import spelled
 from grewrite.explain.proof import Proof
 from grewrite.graph.nodes import Label
@@ -41,7 +41,7 @@ class Explanation(Report):
     def headline(self) -> str:
         return self._headline if isinstance(self._headline, str) else self._headline()
 
-    @cached_property
+    @lazy
     def proof(self) -> Proof | None:
         return self._prove() if self._prove else None
 

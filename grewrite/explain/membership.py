@@ -13,7 +13,7 @@ from typing import NamedTuple
 from grewrite.base.errors import code
 from grewrite.base.text import printable, spelled
 from grewrite.engine.formula import EVERYTHING, Formula, stored_set
-from grewrite.engine.planner import Store
+from grewrite.engine.planner import SetValue
 from grewrite.engine.program import Keep, Program, Repeat, as_written
 from grewrite.engine.proofs.facts import Fact
 from grewrite.engine.proofs.obstacles import obstacles
@@ -94,7 +94,7 @@ class _Account:
         self._first_mentions: dict[str, _Mention] = {}  # by the name as written
         self._assignments: dict[str, list[_Assignment]] = defaultdict(list)
         for number, operation in enumerate(replay.operations):
-            if isinstance(operation, Store):
+            if isinstance(operation, SetValue):
                 self._assignments[operation.step.name].append(_Assignment(number, operation.step.value))
 
     def lines(self, nodes: Formula, depth: int = 0) -> Iterator[str]:

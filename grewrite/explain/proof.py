@@ -5,7 +5,7 @@ from typing import Any
 
 from grewrite.base import limits
 from grewrite.base.text import printable
-from grewrite.engine.program import Edge, Relation
+from grewrite.engine.program import EdgeAtom, Relation
 from grewrite.engine.proofs.derivation import Derivation
 from grewrite.explain.wording import condition_text, fact_text
 from grewrite.graph.nodes import Label
@@ -41,7 +41,7 @@ class Proof(Report):
             return []
         # The guards that the engine adds have the place of the rule's name.
         written = [atom for atom in rule.body if atom.span.start > rule.span.start]
-        tests = [atom for atom in written if not (isinstance(atom, Edge | Relation) and atom.positive)]
+        tests = [atom for atom in written if not (isinstance(atom, EdgeAtom | Relation) and atom.positive)]
         proved = {premise.fact for premise in self.premises}
         texts = (condition_text(atom, binding, self._labels) for atom in tests)
         return [text for text in dict.fromkeys(texts) if text not in proved]

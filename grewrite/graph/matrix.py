@@ -8,7 +8,8 @@ from numpy.typing import NDArray
 
 from grewrite.base.cells import cell_for, table_lines
 from grewrite.base.errors import listed
-from grewrite.base.text import display_width, latex_text, spelled
+from grewrite.base.latex import latex_text
+from grewrite.base.text import display_width, spelled
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.results import Report
 

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 from itertools import pairwise
 from struct import pack
 
@@ -10,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
+from grewrite.base.lazy import lazy
 
 Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]
@@ -197,7 +197,7 @@ class BitRows(Pairs):
         self._rows, self._columns, self._bits = rows, columns, bits
         self._symmetric, self._flipped = symmetric, flipped
 
-    @cached_property
+    @lazy
     def count(self) -> int:
         words = self._bits.reshape(-1)
         ones = sum(int(np.bitwise_count(words[at : at + _CHUNK]).sum()) for at in range(0, len(words), _CHUNK))

@@ -5,12 +5,12 @@ The entries may be floats, fractions or symbols.
 """
 
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grewrite.base import limits
+from grewrite.base.lazy import lazy
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.order import topological_order
 from grewrite.graph.pairs import NO_IDS, Ids, mask_of
@@ -102,7 +102,7 @@ class Induced:
         self.Con = X[K, K].T @ Q @ X[K, K]
         self.G_uv, self.Con_vv = self.G_uK[:, self._v], self.Con[self._v, self._v]
 
-    @cached_property
+    @lazy
     def _inverses(self) -> tuple[Array, Array]:
         return inverse(self.G_uu), inverse(self.Con_vv)
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from grewrite.base.errors import code
 from grewrite.base.text import spelled
-from grewrite.engine.program import Edge, Rule, stages_of
+from grewrite.engine.program import EdgeAtom, Rule, stages_of
 from grewrite.engine.run import run
 from grewrite.graph.edges import Edges, distinct_pairs
 from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
@@ -44,7 +44,7 @@ def _v_through(graph: MixedGraph, rule: Rule, start: int, middle: int) -> tuple[
     """The nodes and letters of a V that matches `i X k Y j`, and `not i *-* j` if the rule goes on to say that."""
     index = graph.edge_table.adjacency
     i, k, _ = rule.variables
-    first, second, *ends_apart = (atom for atom in rule.body if isinstance(atom, Edge))
+    first, second, *ends_apart = (atom for atom in rule.body if isinstance(atom, EdgeAtom))
     arriving = min(letter for letter in first.read_from(i) if middle in index.along(start, letter))
     excluded = np.append(index.around(start), start) if ends_apart else NO_IDS
     for leaving in sorted(second.read_from(k)):

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from grewrite.base import limits
 from grewrite.engine.formula import EVERYTHING, Formula, stored_set
-from grewrite.engine.program import Differ, Edge, Effect, Mark, Member, Relation, Rule
+from grewrite.engine.program import Differ, EdgeAtom, Effect, Mark, Member, Relation, Rule
 from grewrite.graph import marks
 from grewrite.graph.marks import MIRROR, STORED, Letters, mirrored
 
@@ -105,7 +105,7 @@ def reads(clause: Clause) -> set[Predicate]:
     return {edge.predicate for literal in clause.body for edge in letters_of(literal)}
 
 
-def _edge_literals(atom: Edge, live: Letters) -> list[Literal] | None:
+def _edge_literals(atom: EdgeAtom, live: Letters) -> list[Literal] | None:
     """All of these must hold. None if the condition never can, as the graph has no such letters."""
     letters = atom.letters & live
     if not letters:
@@ -148,7 +148,7 @@ def clauses_of(rule: Rule, growing: frozenset[str], live: Letters, into_new_grap
     for atom in rule.body:
         if isinstance(atom, Relation):
             links += heads_of(atom)
-        elif isinstance(atom, Edge):
+        elif isinstance(atom, EdgeAtom):
             if (literals := _edge_literals(atom, live)) is None:
                 return
             links += literals

@@ -23,7 +23,7 @@ class Situation(NamedTuple):
     changed: Collection[Predicate]  # these can no longer be loaded from the state
 
 
-class Program(NamedTuple):
+class JoinProgram(NamedTuple):
     code: Assembled
     loaded: Collection[Index]  # from the state, if the store lacks them. Any other index begins empty
     written: Collection[Predicate]
@@ -43,11 +43,11 @@ def predicates_in(steps: Pass) -> list[Predicate]:
     return [predicate for predicate in dict.fromkeys((*steps.changed, *read)) if not predicate.is_aside]
 
 
-def program_of(passes: Sequence[Pass], situation: Situation) -> Program:
+def program_of(passes: Sequence[Pass], situation: Situation) -> JoinProgram:
     writer = _Writer(situation)
     for steps in passes:
         writer.add(steps)
-    return Program(assembled(writer.blocks), writer.loaded, writer.written, writer.indexed, writer.needed_first)
+    return JoinProgram(assembled(writer.blocks), writer.loaded, writer.written, writer.indexed, writer.needed_first)
 
 
 class _Writer:

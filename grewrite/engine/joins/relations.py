@@ -7,7 +7,7 @@ import numpy as np
 from grewrite.engine.formula import Formula
 from grewrite.engine.joins.clauses import MASK, Predicate, is_symmetric, letters_of
 from grewrite.engine.joins.plans import Index
-from grewrite.engine.joins.programs import Program, is_view
+from grewrite.engine.joins.programs import JoinProgram, is_view
 from grewrite.engine.joins.running import Run
 from grewrite.engine.joins.steps import plain
 from grewrite.engine.joins.store import Rows, Store
@@ -25,7 +25,7 @@ class Relations:
     def __init__(self, state: State) -> None:
         self._state = state
         self.store = Store(state.size, state.edges.count)
-        self._running: Program | None = None
+        self._running: JoinProgram | None = None
         self.indexes: dict[Index, Rows] = {}
         self.changed: dict[Predicate, None] = {}  # the store has their facts, and the state no longer
 
@@ -63,7 +63,7 @@ class Relations:
         columns = stored_columns(state, predicate.key)
         return store.load([columns[place] for place in order], is_searched)
 
-    def _rows_for(self, program: Program, index: Index, is_searched: bool) -> Rows:
+    def _rows_for(self, program: JoinProgram, index: Index, is_searched: bool) -> Rows:
         if rows := self.indexes.get(index):
             if is_searched and not rows.is_searched:
                 self.store.make_searchable(rows)
@@ -73,17 +73,17 @@ class Relations:
             rows = self.indexes[index] = self.store.new_rows(index.predicate.places, is_searched)
         return rows
 
-    def start(self, program: Program) -> Run:
+    def start(self, program: JoinProgram) -> Run:
         code, self._running = program.code, program
         rows = [self._rows_for(program, *wanted) for wanted in zip(code.indexes, code.searched, strict=True)]
         return Run(self.store, code, rows)
 
-    def in_waves(self, program: Program) -> bool:
+    def in_waves(self, program: JoinProgram) -> bool:
         """Run a program whose rows need each other. False if they do so in no order that could be found."""
         run = self.start(program)
         return run.in_waves([self._rows_for(program, index, False) for index in program.needed_first])
 
-    def finish(self, program: Program) -> None:
+    def finish(self, program: JoinProgram) -> None:
         """The program has emptied the indexes that it does not leave."""
         self.changed |= dict.fromkeys(program.written)
         for index in [index for index in self.indexes if index not in program.left]:

@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from grewrite.engine.joins import marking
 from grewrite.engine.joins.clauses import Clause, clauses_of
 from grewrite.engine.joins.passes import Pass, passes_of
-from grewrite.engine.joins.programs import Program, Situation, predicates_in, program_of
+from grewrite.engine.joins.programs import JoinProgram, Situation, predicates_in, program_of
 from grewrite.engine.joins.projecting import without_idle_variables
 from grewrite.engine.joins.relations import Relations
-from grewrite.engine.program import Edge, Mark, Stage
+from grewrite.engine.program import EdgeAtom, Mark, Stage
 from grewrite.graph.marks import ANY, Letters, mirrored
 
 FEW_FACTS = 400  # any order of the variables is quicker than weighing them
@@ -23,7 +23,7 @@ def _rough(count: int) -> int:
 def live_letters(stage: Stage, present: Letters, into_new_graph: bool = False) -> Letters:
     """Those that the working graph can come to have in the stage."""
     heads = [] if into_new_graph else [head for rule in stage.rules for head in rule.head]
-    added = frozenset().union(*(head.letters for head in heads if isinstance(head, Edge) and head.positive))
+    added = frozenset().union(*(head.letters for head in heads if isinstance(head, EdgeAtom) and head.positive))
     marks = {mark for head in heads if isinstance(head, Mark) for mark in (head.near, head.far)} - {ANY}
     letters = present | added | mirrored(added)
     return marking.letters_after(letters, marks) if marks else letters
@@ -43,9 +43,9 @@ class Batch:
         self.passes, self.stage, self.ends_stage = passes, stage, False
         self._used = list(dict.fromkeys(predicate for steps in passes for predicate in predicates_in(steps)))
         self._otherwise = Batch([passes[0].otherwise], stage) if passes and passes[0].otherwise else None
-        self._programs: dict[object, Program] = {}
+        self._programs: dict[object, JoinProgram] = {}
 
-    def _program(self, relations: Relations) -> Program:
+    def _program(self, relations: Relations) -> JoinProgram:
         counts, size = list(map(relations.count, self._used)), relations.store.size
         is_small = sum(counts) < FEW_FACTS
         sizes = (*map(bool, counts), None) if is_small else (*map(_rough, counts), _rough(size))

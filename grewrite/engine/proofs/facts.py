@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from grewrite.engine.joins.clauses import End, Key, heads_of, is_symmetric
-from grewrite.engine.program import Edge, Member, Relation, Rule, Stage
+from grewrite.engine.program import EdgeAtom, Member, Relation, Rule, Stage
 from grewrite.engine.proofs.history import Binding, History, Row, padded, readings, unified
 from grewrite.graph.marks import LETTERS, MIRROR, as_stored
 
@@ -47,7 +47,7 @@ def heads_for(stage: Stage, fact: Fact, positive: bool = True) -> Iterator[tuple
         for head in rule.head:
             if isinstance(head, Member) and positive and head.nodes == fact.key:
                 yield rule, {head.terms[0]: fact.nodes[0]}
-            elif isinstance(head, Edge | Relation) and head.positive == positive:
+            elif isinstance(head, EdgeAtom | Relation) and head.positive == positive:
                 ((key, terms),) = readings(head)
                 if key != fact.key:
                     continue

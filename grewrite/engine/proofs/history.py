@@ -12,7 +12,7 @@ from grewrite.engine.formula import stored_set
 from grewrite.engine.joins.clauses import Key, edge_literal
 from grewrite.engine.joins.join import Join
 from grewrite.engine.joins.transfer import stored_columns
-from grewrite.engine.program import Condition, Differ, Edge, Member, Relation, Rule, Stage
+from grewrite.engine.program import Condition, Differ, EdgeAtom, Member, Relation, Rule, Stage
 from grewrite.engine.state import State
 from grewrite.graph.pairs import Ids
 
@@ -29,7 +29,7 @@ def _rows_in(columns: Sequence[Ids]) -> Iterator[Row]:
     return map(padded, zip(*(column.tolist() for column in columns), strict=True))
 
 
-def readings(atom: Edge | Relation) -> list[tuple[Key, tuple[str, ...]]]:
+def readings(atom: EdgeAtom | Relation) -> list[tuple[Key, tuple[str, ...]]]:
     """The stored relations in which the atom could hold, with its terms in their order."""
     if isinstance(atom, Relation):
         return [(atom.name, atom.terms)]
@@ -106,7 +106,7 @@ class History:
         lists = [self._ever_with(key, place, binding[term]) for place, term in enumerate(terms) if term in binding]
         return _Candidates(terms, min(lists, key=len) if lists else self._ever(key))
 
-    def witness(self, atom: Edge | Relation, binding: Binding, time: int) -> tuple[Key, Row] | None:
+    def witness(self, atom: EdgeAtom | Relation, binding: Binding, time: int) -> tuple[Key, Row] | None:
         """Of the facts that make the atom true, the one that has held longest."""
         facts = [(key, padded(binding[term] for term in terms)) for key, terms in readings(atom)]
         true = [fact for fact in facts if self.holds(*fact, time)]
@@ -143,7 +143,7 @@ class History:
 
     def _ways_to_go_on(self, unsettled: Sequence[Condition], binding: Binding) -> list[list[_Candidates]]:
         """For each condition that can bind a variable, its candidates. A set is the last resort."""
-        if asked := [atom for atom in unsettled if isinstance(atom, Edge | Relation) and atom.positive]:
+        if asked := [atom for atom in unsettled if isinstance(atom, EdgeAtom | Relation) and atom.positive]:
             return [[self._candidates(key, terms, binding) for key, terms in readings(atom)] for atom in asked]
         if member := next((atom for atom in unsettled if isinstance(atom, Member)), None):
             return [[_Candidates(member.terms, [(node,) for node in range(self._before.size)])]]

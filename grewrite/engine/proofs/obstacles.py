@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
-from grewrite.engine.program import Condition, Edge, Relation, Rule, Stage
+from grewrite.engine.program import Condition, EdgeAtom, Relation, Rule, Stage
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, marks_for
 from grewrite.engine.proofs.history import Binding
 from grewrite.engine.proofs.replay import StageRun
@@ -91,7 +91,7 @@ def _first_failure(run: StageRun, rule: Rule, binding: Binding) -> Obstacle:
 def _missing_facts(obstacle: Obstacle) -> list[Fact]:
     """Those that would meet the failing condition, if it asks for a fact and says which."""
     atom = obstacle.condition
-    if not (isinstance(atom, Edge | Relation) and atom.positive):
+    if not (isinstance(atom, EdgeAtom | Relation) and atom.positive):
         return []
     if any(term not in obstacle.binding for term in atom.terms):
         return []

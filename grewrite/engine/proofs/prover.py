@@ -11,8 +11,8 @@ from itertools import filterfalse
 from grewrite.engine.formula import NOTHING, Formula, stored_set
 from grewrite.engine.joins.clauses import Key, NewEdge
 from grewrite.engine.joins.join import Join
-from grewrite.engine.planner import Store
-from grewrite.engine.program import Admit, Edge, Member, Relation, Rule
+from grewrite.engine.planner import SetValue
+from grewrite.engine.program import Admit, EdgeAtom, Member, Relation, Rule
 from grewrite.engine.proofs.bracketing import WalkProver
 from grewrite.engine.proofs.derivation import Derivation
 from grewrite.engine.proofs.facts import Fact, edge_fact, heads_for, letters_between, marks_for
@@ -77,7 +77,7 @@ class Prover:
                 return self._walked(fact, number)
             case Admit(options=options) if self._is_converted(fact, number):
                 return Derivation(fact, " or ".join(option.through for option in options if option.through))
-            case Store(step) if fact.key == stored_set(step.name) and not self._part_with(fact, step.value, number):
+            case SetValue(step) if fact.key == stored_set(step.name) and not self._part_with(fact, step.value, number):
                 return Derivation(fact, "let")
             case MakeNodes(uses) if any(fact.key == use.table for use in uses):
                 return Derivation(fact, "new")
@@ -94,7 +94,7 @@ class Prover:
                 number = self._remembering(name, number)
             case Copy(relation, source) if fact.key == relation:
                 fact = fact._replace(key=source)
-            case Store(step) if fact.key == stored_set(step.name):
+            case SetValue(step) if fact.key == stored_set(step.name):
                 fact = self._part_with(fact, step.value, number) or fact
         return fact, number - 1
 
@@ -183,7 +183,7 @@ class Prover:
     def _premises(self, rule: Rule, binding: Binding, number: int, time: int) -> list[Derivation]:
         premises = []
         for atom in rule.body:
-            if isinstance(atom, Edge | Relation) and atom.positive:
+            if isinstance(atom, EdgeAtom | Relation) and atom.positive:
                 witness = self._replay.histories[number].witness(atom, binding, time)
                 assert witness
                 key, row = witness

@@ -5,12 +5,12 @@ walk from i to j. The automaton reads each node's class and each edge's letter i
 """
 
 from collections.abc import Iterable, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from grewrite.base.lazy import lazy
 from grewrite.engine.walks.shapes import Band, View
 from grewrite.graph.marks import MIRROR
 
@@ -105,7 +105,7 @@ class Automaton:
     def successors(self, state: int) -> set[int]:
         return _successors(self._rows[state])
 
-    @cached_property
+    @lazy
     def two_way_moves(self) -> NDArray[np.int64]:
         """The moves with MEETS filled in, for bands that are closed under mirroring.
 

@@ -5,7 +5,7 @@ from itertools import product
 from typing import NamedTuple
 
 from grewrite.engine.formula import EVERYTHING, WIDEST, Formula, sets_in
-from grewrite.engine.program import Differ, Edge, Mark, Member, Relation, Rule, Stage
+from grewrite.engine.program import Differ, EdgeAtom, Mark, Member, Relation, Rule, Stage
 from grewrite.graph.marks import LETTERS, MIRROR, SPELLING, STORED, Letters, mirrored
 
 
@@ -83,13 +83,13 @@ class View(NamedTuple):
 Phase = tuple[Sequence[Growth], View]  # growths that run together, and the edges that they follow
 
 
-def _edges(rule: Rule, count: Sequence[int], allow_differ: bool = False) -> list[Edge]:
+def _edges(rule: Rule, count: Sequence[int], allow_differ: bool = False) -> list[EdgeAtom]:
     for atom in (*rule.body, *rule.head):
         if isinstance(atom, Relation):
             raise Misfit("uses a relation", rule)
         if isinstance(atom, Mark):
             raise Misfit("uses `mark`", rule)
-    edges = [atom for atom in rule.body if isinstance(atom, Edge)]
+    edges = [atom for atom in rule.body if isinstance(atom, EdgeAtom)]
     if not all(edge.positive for edge in edges):
         raise Misfit("uses `not`", rule)
     if not allow_differ and any(isinstance(atom, Differ) for atom in rule.body):
@@ -116,7 +116,7 @@ def _edge_heads(rule: Rule, ends: Sequence[str], positive: bool) -> list[int]:
     """The letter of each head, read from the first of the ends."""
     letters: list[int] = []
     for head in rule.head:
-        if not isinstance(head, Edge):
+        if not isinstance(head, EdgeAtom):
             raise Misfit("adds a node to a set", rule)
         if head.positive != positive:
             raise Misfit("uses `drop`", rule)
@@ -126,7 +126,7 @@ def _edge_heads(rule: Rule, ends: Sequence[str], positive: bool) -> list[int]:
     return letters
 
 
-def _single_edge(rule: Rule, allow_differ: bool = False) -> tuple[Edge, Band]:
+def _single_edge(rule: Rule, allow_differ: bool = False) -> tuple[EdgeAtom, Band]:
     (edge,) = _edges(rule, [1], allow_differ)
     if any(isinstance(atom, Differ) and atom.terms[0] == atom.terms[1] for atom in rule.body):
         raise Misfit("uses `!=`", rule)
@@ -192,7 +192,7 @@ def productions_of(stage: Stage) -> tuple[tuple[Production, ...], list[Misfit]]:
 
 
 def _productions(rule: Rule) -> list[Production]:
-    if any(isinstance(head, Edge) and not head.positive for head in rule.head):
+    if any(isinstance(head, EdgeAtom) and not head.positive for head in rule.head):
         raise Misfit("uses `drop`", rule)
     one, other = _edges(rule, [2])
     (k,) = set(one.terms) & set(other.terms)

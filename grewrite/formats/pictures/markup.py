@@ -6,7 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from grewrite.base.text import latex_text, printable
+from grewrite.base.latex import latex_text
+from grewrite.base.text import printable
 from grewrite.formats.pictures.placing import Positions, layered_positions, spread_positions
 from grewrite.formats.pictures.style import INDUCED_COLOUR, blocks_of, checked_size, marked_edges, wrapped
 from grewrite.graph.marks import WITH_A_CIRCLE

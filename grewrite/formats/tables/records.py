@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
 from grewrite.base.cells import cell_for, table_lines
-from grewrite.base.text import latex_text, printable, spelled
+from grewrite.base.latex import latex_text
+from grewrite.base.text import printable, spelled
 
 Records = Sequence[Mapping[str, Any]]
 TABLES = ("csv", "tsv", "markdown", "latex")

@@ -7,7 +7,6 @@ Each parameter changes the covariances of the observed nodes at the rate weight 
 of `Model.vectors`. The score and the information follow from that alone, whatever the kind of edge.
 """
 
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +14,7 @@ from scipy.linalg import lapack
 
 from grewrite.base import limits
 from grewrite.base.errors import GrewriteError
+from grewrite.base.lazy import lazy
 from grewrite.graph.constraints import of_unit_variance
 from grewrite.graph.marks import DASHED, LINE
 from grewrite.graph.mixed import Edge, MixedGraph
@@ -142,7 +142,7 @@ class Model:
         arrows = {frozenset((a, b)) for a, mark, b in self.edges if mark == "->"}
         return not any(frozenset((a, b)) in arrows for a, mark, b in self.edges if mark != "->")
 
-    @cached_property
+    @lazy
     def blocks(self) -> list[ParameterBlock]:
         return [
             ParameterBlock(group, np.unique(self.slot[group]), *_renumbered(self.u[group], self.v[group]))

@@ -1,13 +1,13 @@
 """What `fit` found: the estimates with their uncertainty, and how well the model fits."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import special
 
 from grewrite.base.errors import listed
+from grewrite.base.lazy import lazy
 from grewrite.base.text import spelled
 from grewrite.graph.matrix import Matrix
 from grewrite.graph.mixed import Edge, FrozenDict, MixedGraph, Uncertainty, edge_text
@@ -55,7 +55,7 @@ class Fit(Report):
             if cholesky.factor_of(residuals[varying[:, None], varying]) is None:
                 yield "improper solution: the residuals' covariance matrix is not positive definite"
 
-    @cached_property
+    @lazy
     def parameters(self) -> list[Parameter]:
         model, values = self._model, self._implied.values
         errors = np.zeros(len(values))
@@ -78,13 +78,13 @@ class Fit(Report):
         found[model.own][model.on_lines] = 1
         return np.where(np.isfinite(found), found, np.nan)
 
-    @cached_property
+    @lazy
     def covariance(self) -> Matrix:
         observed = self._model.observed
         labels = self._model.graph.node_table.named(observed)
         return Matrix(labels, labels, self._implied.everything[np.ix_(observed, observed)])
 
-    @cached_property
+    @lazy
     def graph(self) -> Any:
         """The edges of a category with dummies have no one number."""
         model, known = self._model, self._stated.node_table.index

@@ -1,11 +1,11 @@
 """What to adjust for when estimating an effect. The criterion is in rules/causal.rules."""
 
 from collections.abc import Iterator
-from functools import cached_property
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, listed
+from grewrite.base.lazy import lazy
 from grewrite.engine.asking import Asker, Groups, asker
 from grewrite.engine.run import search, search_one
 from grewrite.engine.walks.probe import APART, OVERLAP, request
@@ -100,7 +100,7 @@ class Adjustment(Effect):
         in_which = "in some DAG that the graph stands for, " if self.is_of_a_class else ""
         return f"{subject}forbidden: {in_which}it {where}"
 
-    @cached_property
+    @lazy
     def obstacles(self) -> list[str]:
         """Why no set can be valid, whatever paths it blocks."""
         return self.objections(self._always_given)
@@ -114,7 +114,7 @@ class Adjustment(Effect):
     def minimal_sets(self) -> Lazy[NodeSet]:
         return Lazy(self._minimal(), lambda: self.notes() if any(True for _ in self._minimal()) else self.dead_end())
 
-    @cached_property
+    @lazy
     def is_identified(self) -> bool | None:
         """By any means; None if `identify` does not apply."""
         from grewrite.queries.causal.identification import identify  # which adjusts where it can

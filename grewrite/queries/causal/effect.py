@@ -1,8 +1,7 @@
 """The effect that a question is about, and the graph in which it is worked out."""
 
-from functools import cached_property
-
 from grewrite.base.errors import GrewriteError, code
+from grewrite.base.lazy import lazy
 from grewrite.engine.run import run
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import ARROW
@@ -67,23 +66,23 @@ class Effect:
         if self.is_direct:
             require_single(asked, self.x, self.y)
 
-    @cached_property
+    @lazy
     def causal(self) -> Ids:
         """The nodes after X on the paths that carry the effect."""
         if self.is_direct:
             return sets.common(self.y, self.graph.edge_table.adjacency.along(int(self.x[0]), ARROW))
         return sets.searched(self.graph, "_causal", self.x, self.y)
 
-    @cached_property
+    @lazy
     def forbidden(self) -> Ids:
         above = self.y if self.is_direct else self.causal
         return sets.searched(self.graph, "_forbidden", above) if len(above) else NO_IDS
 
-    @cached_property
+    @lazy
     def unusable(self) -> Ids:
         return sets.union(self.latent, self.forbidden) if len(self.latent) else self.forbidden
 
-    @cached_property
+    @lazy
     def backdoor(self) -> MixedGraph:
         """Without the first arrows of the paths that carry the effect."""
         edges = self.graph.edge_table
@@ -110,7 +109,7 @@ class Effect:
             f"there is no effect to estimate: no directed path leads from {self.names(self.x)} to {self.names(self.y)}"
         )
 
-    @cached_property
+    @lazy
     def _selecting(self) -> Ids:
         """A direct effect is a coefficient, which is the same in any part of the population."""
         if self.is_direct or not len(self.selected):

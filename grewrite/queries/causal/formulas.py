@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, NamedTuple
 
 from grewrite.base import limits
-from grewrite.base.text import latex_text, spelled
+from grewrite.base.latex import latex_text
+from grewrite.base.text import spelled
 from grewrite.graph.nodes import Label
 
 

@@ -1,12 +1,12 @@
 """`identify`: whether P(Y | do(X), Z) follows from the observed distribution, and by which formula."""
 
 from collections.abc import Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from grewrite.base.errors import GrewriteError, listed
+from grewrite.base.lazy import lazy
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import NO_IDS, Ids
 from grewrite.graph.results import NodeSet, Report, set_text
@@ -40,7 +40,7 @@ class Identification(Report):
         self._asked = x, y, given
         self._identifier = Identifier(graph, x, y, given)
 
-    @cached_property
+    @lazy
     def hedge(self) -> Hedge | None:
         found = self._identifier.hedge()
         return Hedge(*(NodeSet(self._graph.node_table.named(nodes)) for nodes in found)) if found else None

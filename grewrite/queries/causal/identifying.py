@@ -1,12 +1,12 @@
 """The search behind `identify`: by a criterion with a short formula if one applies, and otherwise by districts."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
 
 from grewrite.base import limits
+from grewrite.base.lazy import lazy
 from grewrite.engine.run import search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.marks import DASHED
@@ -100,11 +100,11 @@ class Identifier:
 
     # The formula
 
-    @cached_property
+    @lazy
     def _algebra(self) -> Algebra:
         return Algebra(self._graph, self._relevant, self._affected)
 
-    @cached_property
+    @lazy
     def _shortcut(self) -> _Shortcut | None:
         if not len(self._x):
             return _Shortcut("conditioning", self._algebra.conditional(self._y.tolist(), self._given.tolist()))
@@ -170,7 +170,7 @@ class Identifier:
     def method(self) -> str:
         return self._shortcut.method if self._shortcut else "districts"
 
-    @cached_property
+    @lazy
     def formula(self) -> Formula:
         """If there is no hedge."""
         if self._shortcut:
