@@ -49,7 +49,7 @@ def _fill_index(ends: Buffer, stops: Buffer, mirror: Buffer, offsets: Buffer, ne
     stride, places = len(mirror), len(offsets) - 1
     filled, unsorted = spare[: places + 1], spare[places + 1 :]
     start = 0
-    for slot in range(stride):
+    for slot in range(len(stops)):
         back = mirror[slot]
         for at in range(start, stops[slot], 2):
             offsets[stride * ends[at] + slot] += 1
@@ -62,7 +62,7 @@ def _fill_index(ends: Buffer, stops: Buffer, mirror: Buffer, offsets: Buffer, ne
 
     # The lists fill from their ends, which leaves each offset at the start of its list.
     start = 0
-    for slot in range(stride):
+    for slot in range(len(stops)):
         back = mirror[slot]
         for at in range(start, stops[slot], 2):
             first, second = ends[at], ends[at + 1]
@@ -105,7 +105,7 @@ class Adjacency:
         self.stride = len(self.letters)
         all_ends = ends[0] if len(ends) == 1 else np.concatenate((NO_IDS, *ends))
         places, count = self.stride * size + 1, len(all_ends)
-        stops = np.array([*accumulate(map(len, ends)), *[count] * (self.stride - len(ends))], np.int32)
+        stops = np.array([*accumulate(map(len, ends))], np.int32)
         self.offsets, neighbours = np.zeros(places, np.int32), np.empty(count, np.int32)
         spare = np.empty(places + count, np.int32)
         total = _fill_index(places + _STEPS_PER_END * count, all_ends, stops, mirror, self.offsets, neighbours, spare)

@@ -215,12 +215,11 @@ class GraphBuilder:
         try:
             nodes = Nodes(checked_labels(self.index))
             edges = self._checked_edges(nodes)
-            constraints = self.constraints.details(lambda edge: self._has_parameter(edges, *edge))
+            details = self._details() | self.constraints.details(lambda edge: self._has_parameter(edges, *edge))
         except GrewriteError as error:
             raise error.at(span) from None
         nodes.index = self.index.copy()
         _ = edges.adjacency  # indexed now, so that the first query is as quick as the rest
-        details = self._details() | constraints
         return graph_type(nodes, edges, Details(**details) if details else None)
 
     def _details(self) -> dict[str, Any]:

@@ -46,9 +46,10 @@ def mask_of(ids: Ids, size: int) -> Mask:
 
 def ranks(mask: Mask) -> Ids:
     """For each member of the mask, its position among the members."""
-    positions = np.add.accumulate(mask, dtype=np.int32)
-    positions -= 1
-    return positions
+    positions = mask.astype(np.int32)
+    if len(positions):
+        positions[0] -= 1
+    return np.add.accumulate(positions, 0, np.int32, positions)
 
 
 def in_turn(first: Ids, second: Ids) -> Ids:
