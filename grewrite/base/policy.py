@@ -31,10 +31,14 @@ class Account:
     def __init__(self, source: Callable[..., Any]) -> None:
         self._source = source
         self.long_compile_seconds: float | None = None  # if it takes far longer than a usual loop
-        self.is_told_whole_job = False  # each call's `work` is that of all the calls that make up a job
+        self._spent_before_job: float | None = None
         self._spent = self._spent_before = 0.0
         self._is_cached: bool | None = None
         _accounts.append(self)
+
+    def begin_job(self) -> None:
+        """From now on, each call's `work` is that of the whole job which it is part of."""
+        self._spent_before_job = self._spent
 
     def charge(self, seconds: float) -> None:
         self._spent += seconds
@@ -43,8 +47,8 @@ class Account:
     def would_repay(self, work: float) -> bool:
         """Whether to compile the loop, or load it, before it takes that many steps."""
         coming = work * STEP_SECONDS
-        # A whole job may overrun its estimate, and loading near its end would pay twice.
-        own = coming if self.is_told_whole_job else self._spent + coming
+        # A job may overrun its estimate, and loading near its end would pay twice.
+        own = coming + (self._spent if self._spent_before_job is None else self._spent_before_job)
         is_short = own < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
         if is_short and not Policy.numba_ready:
             return False

@@ -44,6 +44,15 @@ def test_small_jobs_add_up():
     assert [repays(account, seconds) for seconds in (0.01, 0.1)] == [False, True]
 
 
+def test_a_job_that_overruns_counts_only_against_the_next():
+    account = cached()
+    account.begin_job()
+    account.charge(0.5)
+    assert not repays(account, 0.2)
+    account.begin_job()
+    assert repays(account, 0.2)
+
+
 def test_a_loop_in_the_cache_is_loaded_at_once_if_numba_is_there():
     Policy.numba_ready = True
     assert repays(cached(), 0)

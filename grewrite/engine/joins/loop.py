@@ -221,4 +221,3 @@ def advance(memory: Memory, indexes: Indexes, lane: Lane, tables: Tables, terms:
 
 
 advance.account.long_compile_seconds = 15
-advance.account.is_told_whole_job = True

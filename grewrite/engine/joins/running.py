@@ -61,6 +61,7 @@ class Run:
             np.array([each.is_searched for each in rows], np.bool_),
         )
         self._work = _WORK_PER_FACT * sum(each.facts for each in rows)
+        advance.account.begin_job()
         self._fired, self._halt = np.zeros(len(program.rules), np.int64), np.zeros(1, np.bool_)
         self._lane = store.lane(0, program.needs)
         self._lane.registers[POSITION] = self._lane.registers[ROUND] = self._lane.registers[SNAPSHOT] = 0
