@@ -28,18 +28,19 @@ def _types(argument):
     return int if isinstance(argument, np.int64) else bool if isinstance(argument, np.bool_) else type(argument)
 
 
-_first_types, _plain_call = {}, Kernel.__call__
-
-
-def _checked_call(kernel, work, *arguments):
-    """A compiled loop trusts that its arguments have the types of its first call."""
-    assert _first_types.setdefault(kernel, types := _types(arguments)) == types, kernel.source.__name__
-    return _plain_call(kernel, work, *arguments)
+_first_types = {}
 
 
 @contextmanager
 def loops(mode):
-    with mock.patch.object(Policy, "mode", mode), mock.patch.object(Kernel, "__call__", _checked_call):
+    call = Kernel.__call__
+
+    def checked(kernel, work, *arguments):
+        """A compiled loop trusts that its arguments have the types of its first call."""
+        assert _first_types.setdefault(kernel, types := _types(arguments)) == types, kernel.source.__name__
+        return call(kernel, work, *arguments)
+
+    with mock.patch.object(Policy, "mode", mode), mock.patch.object(Kernel, "__call__", checked):
         yield
 
 
