@@ -5,7 +5,9 @@ import threading
 from collections.abc import Callable, Iterator
 from functools import cache
 from queue import SimpleQueue
+from typing import TypeVar
 
+_Result = TypeVar("_Result")
 _MOST_THREADS = 8  # the loops wait for memory, so more gain little
 
 # Starting a thread takes as long as a mid-sized query does, so they are kept. Each waits on its own queue.
@@ -44,18 +46,27 @@ def _hand_out(job: Callable[[int], None], number: int, outcomes: SimpleQueue[Bas
     tasks.put(task)
 
 
-def in_parallel(job: Callable[[int], None], count: int) -> None:
-    """Run job(0) to job(count - 1), each on a thread of its own."""
+def in_parallel(job: Callable[[int], _Result], count: int) -> list[_Result]:
+    """The results of job(0) to job(count - 1), each run on a thread of its own."""
     if count == 1:
-        job(0)
-        return
+        return [job(0)]
+    results: dict[int, _Result] = {}
     outcomes: SimpleQueue[BaseException | None] = SimpleQueue()
+
+    def run(number: int) -> None:
+        results[number] = job(number)
+
     for number in range(1, count):
-        _hand_out(job, number, outcomes)
-    job(0)
+        _hand_out(run, number, outcomes)
+    run(0)
     for _ in range(1, count):
         if failure := outcomes.get():
             raise failure
+    return [results[number] for number in range(count)]
+
+
+def equal_part(length: int, part: int, parts: int) -> slice:
+    return slice(length * part // parts, length * (part + 1) // parts)
 
 
 def share_out(job: Callable[[Iterator[int]], None], parts: range, count: int) -> None:

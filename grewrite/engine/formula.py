@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from grewrite.graph.pairs import Mask
+from grewrite.graph.pairs import Mask, full_mask
 
 WIDEST = 8  # stored sets in one formula, so that a node's class fits a byte
 Cube = tuple[tuple[str, bool], ...]  # a conjunction: each set, and whether the node is in it
@@ -37,7 +37,7 @@ class Formula(NamedTuple):
     def mask(self, stored: Mapping[str, Mask], size: int) -> Mask:
         """Its members. The caller must not change the array."""
         if not self.sets:
-            return np.full(size, bool(self.table))
+            return full_mask(size, bool(self.table))
         if len(self.sets) == 1:
             return stored[self.sets[0]] if self.table == 0b10 else ~stored[self.sets[0]]
         return lookup(self.table).take(classes_of(self.sets, stored, size))

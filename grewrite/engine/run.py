@@ -43,5 +43,5 @@ def tuples_of(transform: Transform, edges: Edges, sets: Sequence[Ids]) -> list[t
 def search_one(transform: Transform, edges: Edges, sets: Sequence[Ids]) -> Ids:
     """The nodes that a transform returns for one list of sets, in any order."""
     if spread := transform.plan.search:
-        return spread.search_one(edges.adjacency, sets)
+        return spread.search_one(edges.adjacency, sets)[0]
     return run(transform, edges, [mask_of(nodes, edges.size) for nodes in sets])[0]

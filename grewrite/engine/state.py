@@ -63,6 +63,9 @@ class State:
     def mask(self, nodes: Formula) -> Mask:
         return nodes.mask(self.sets, self.size)
 
+    def has_equal_sets(self, left: Formula, right: Formula) -> bool:
+        return np.array_equal(self.mask(left), self.mask(right))
+
     def columns(self, relation: str) -> Sequence[Ids]:
         facts = self.relations.get(relation, [NO_IDS])
         return facts.coordinates() if isinstance(facts, Pairs) else facts

@@ -8,7 +8,7 @@ import numpy as np
 from grewrite.base.lazy import lazy
 from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.marks import ARROW, STORED, is_symmetric
-from grewrite.graph.pairs import NO_PAIRS, Ids, Mask, PairList, Pairs, ranks, sorted_distinct
+from grewrite.graph.pairs import NO_PAIRS, Ids, Mask, PairList, Pairs, is_full, ranks, sorted_distinct
 
 
 class Edges:
@@ -64,7 +64,7 @@ class Edges:
 
     def restricted(self, keep: Mask, renumber: bool = True) -> "Edges":
         """The edges within `keep`, without loops."""
-        within = None if keep.all() else keep
+        within = None if is_full(keep) else keep
         new_id = ranks(keep) if renumber and within is not None else None
         size = self.size if new_id is None else int(np.count_nonzero(keep))
         return Edges(size, {letter: self.of(letter).restricted(within, new_id) for letter in self.letters})

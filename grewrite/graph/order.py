@@ -40,7 +40,7 @@ def topological_order(edges: Edges, along: int = ARROW) -> Ids:
 def _peeled(index: Adjacency, along: int) -> Ids:
     if along not in index.letters:
         return np.arange(index.size, dtype=np.int32)
-    onward, backward = index.letters.index(along), index.letters.index(MIRROR[along])
+    onward, backward = index.slot_of(along), index.slot_of(MIRROR[along])
     waiting, order = np.empty(index.size, np.int32), np.empty(index.size, np.int32)
     placed = _peel_sources(index.work, index.arrays, onward, backward, waiting, order)
     return order if placed == index.size else order[:placed]
@@ -49,10 +49,11 @@ def _peeled(index: Adjacency, along: int) -> Ids:
 def sweep_order(index: Adjacency) -> tuple[Ids, Ids]:
     """Every node, parents first as far as cycles allow; and each node's place in that order."""
     if not index.sweep_order:
-        placed = _peeled(index, ARROW)
-        order = np.concatenate((placed, ids_of(~mask_of(placed, index.size))))
-        places = np.empty_like(order)
-        places[order] = np.arange(index.size)
+        order = _peeled(index, ARROW)
+        if len(order) < index.size:
+            order = np.concatenate((order, ids_of(~mask_of(order, index.size))))
+        places = np.empty(index.size, np.int32)
+        places.put(order, np.arange(index.size, dtype=np.int32))
         index.sweep_order = order, places
     return index.sweep_order
 

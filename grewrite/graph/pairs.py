@@ -14,10 +14,11 @@ from grewrite.base.lazy import lazy
 Ids = NDArray[np.int32]
 Mask = NDArray[np.bool_]
 Coordinates = tuple[Ids, Ids]
+Piece = tuple[Ids, Ids, Ids]  # ascending rows, the lengths of their lists, and the lists end to end
 
 NO_IDS: Ids = np.empty(0, np.int32)
 _32 = np.int64(32)
-_FEW_NUMBERS = 24  # which numpy reads as soon as they could be packed
+_FEW_NUMBERS = 80  # which numpy reads as soon as they could be packed
 _CHUNK = 1 << 20  # cells or pairs unpacked at a time
 _INDEXED_PAIR_BYTES = 40  # at the peak of sorting a pair into the neighbour lists
 
@@ -30,8 +31,8 @@ def words_for(columns: int) -> int:
 
 def as_ids(numbers: Sequence[int]) -> Ids:
     if len(numbers) < _FEW_NUMBERS:
-        return np.array(numbers, np.int32)
-    return np.frombuffer(bytearray(pack(f"{len(numbers)}i", *numbers)), np.int32)  # three times as quick
+        return np.fromiter(numbers, np.int32, len(numbers))
+    return np.frombuffer(bytearray(pack(f"{len(numbers)}i", *numbers)), np.int32)
 
 
 def ids_of(mask: Mask) -> Ids:
@@ -42,6 +43,16 @@ def mask_of(ids: Ids, size: int) -> Mask:
     mask = np.zeros(size, np.bool_)
     mask.put(ids, True)
     return mask
+
+
+def full_mask(size: int, value: bool = True) -> Mask:
+    mask = np.empty(size, np.bool_)
+    mask.fill(value)  # in a third of the time that `np.full` takes to start
+    return mask
+
+
+def is_full(mask: Mask) -> bool:
+    return np.count_nonzero(mask) == len(mask)  # `all` takes four times as long to start
 
 
 def ranks(mask: Mask) -> Ids:
@@ -115,7 +126,7 @@ class Pairs:
         """Without loops; within `keep`, and renumbered in order, if those are given."""
         first, second = self.coordinates()
         inside = first != second if keep is None else (first != second) & keep[first] & keep[second]
-        if not inside.all():
+        if not is_full(inside):
             first, second = first[inside], second[inside]
         return PairList(first, second) if new_id is None else PairList(new_id[first], new_id[second])
 
@@ -153,12 +164,12 @@ def _upper_half(first: Ids, second: Ids) -> Coordinates:
 
 
 class SparseRows(Pairs):
-    """Unsorted lists of partners for ascending rows, in pieces of (rows, list lengths, lists end to end).
+    """Unsorted lists of partners for ascending rows, in pieces.
 
     The lists hold positions in `columns`, if there are any. A symmetric relation has each pair in both rows.
     """
 
-    def __init__(self, pieces: Sequence[tuple[Ids, Ids, Ids]], columns: Ids | None, symmetric: bool) -> None:
+    def __init__(self, pieces: Sequence[Piece], columns: Ids | None, symmetric: bool) -> None:
         self._pieces, self._columns, self._symmetric = pieces, columns, symmetric
 
     @property

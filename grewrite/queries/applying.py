@@ -1,6 +1,7 @@
 """Calling a transform as a query: roles, default sets, and the graph that results."""
 
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from grewrite.engine.run import finished, initial_state
 from grewrite.engine.state import State
 from grewrite.engine.transform import Transform
 from grewrite.graph.builder import AnyGraph
+from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import UNSTATED, kind_by_edges, kind_named
 from grewrite.graph.marks import LINE
 from grewrite.graph.mixed import Details, FrozenDict, MixedGraph, Origin
@@ -104,21 +106,25 @@ def outcome_of(graph: AnyGraph, made: Recipe, conditioned: Ids) -> Any:
     """The graph that the transform returns, its nodes, its tuples or its verdict."""
     transform, working = made.transform, made.host(graph)
     state = finished(transform, initial_state(transform, graph.edge_table, made.sets, working))
-    model, kept, edges = working.model, ids_of(state.mask(transform.plan.result_nodes)), state.edges
+    model, kept = working.model, ids_of(state.mask(transform.plan.result_nodes))
     if relation := transform.program.result_relation:
         rows = state.tuples(transform.program)
         return Tuples(as_written(relation), (tuple(map(model.nodes.__getitem__, row)) for row in rows))
     if transform.program.result_set is not None:
         nodes = NodeSet(model.node_table.named(kept))
         return Verdict(nodes) if transform.linked.form == "verdict" else nodes
-
-    def details() -> Details:
-        outcome, all_given = working.outcome(edges, kept), sets.union(conditioned, *map(ids_of, working.conditioned))
-        found = carried(model, kept, outcome, all_given if transform.definition.given or len(all_given) else None)
-        return found._replace(facts=_facts_among(model, kept)) if model.facts else found
-
+    details = partial(_details, working, state.edges, kept, conditioned if transform.definition.given else None)
     origin = Origin(model, made if model is graph else made._replace(model=graph))
-    return type(graph)(model.node_table.subset(kept), edges, details, origin)
+    return type(graph)(model.node_table.subset(kept), state.edges, details, origin)
+
+
+def _details(working: Working, edges: Edges, kept: Ids, conditioned: Ids | None) -> Details:
+    """`conditioned` is None if the transform has no conditioning set of its own."""
+    model = working.model
+    all_given = sets.union(NO_IDS if conditioned is None else conditioned, *map(ids_of, working.conditioned))
+    conditions = conditioned is not None or len(all_given) > 0
+    found = carried(model, kept, working.outcome(edges, kept), all_given if conditions else None)
+    return found._replace(facts=_facts_among(model, kept)) if model.facts else found
 
 
 def apply(graph: AnyGraph, transform: Transform, asked: Sequence[Ids] = (), given: Ids | None = None) -> Any:

@@ -14,7 +14,7 @@ from grewrite.graph.kinds import Kind, Shape, kind_named, misfit_letter
 from grewrite.graph.marks import ARROW, DASHED, LINE, SPELLING
 from grewrite.graph.mixed import MixedGraph, edge_text
 from grewrite.graph.order import components, directed_cycle
-from grewrite.graph.pairs import NO_IDS, Ids, packed
+from grewrite.graph.pairs import NO_IDS, Ids, full_mask, packed
 from grewrite.queries.ancestry import first_pair
 from grewrite.queries.equivalence.extension import NoExtension, extension
 from grewrite.queries.library import builtin
@@ -27,7 +27,7 @@ class Offence(NamedTuple):
 
 def _rules_on(edges: Edges, graph: MixedGraph, name: str) -> MixedGraph:
     """A built-in transform's edges on every node, with nothing conditioned on."""
-    transform, everything = builtin(name), np.ones(edges.size, np.bool_)
+    transform, everything = builtin(name), full_mask(edges.size)
     definition = transform.definition
     sets = [everything] * len(definition.parameters) + [~everything] * len(definition.given)
     return MixedGraph(graph.node_table, run(transform, edges, sets)[1])

@@ -134,14 +134,16 @@ def _takes_every_bare_graph(step: Admit, letters: tuple[int, ...]) -> bool:
     return any(set(letters) <= set(row.letters) and set(row.shapes) <= {"lines apart"} for row in rows)
 
 
-def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Acceptance], bool]) -> AnyGraph:
-    """The graph that the rules are to run on. `applies` tests an option's `if`."""
+def admitted(graph: AnyGraph, step: Admit, query: str, are_equal: Callable[..., bool] | None = None) -> AnyGraph:
+    """The graph that the rules are to run on. `are_equal` compares the sets of an option's `if`."""
     is_bare = not (graph.details.kind or graph.details.source)
     if is_bare and _takes_every_bare_graph(step, graph.edge_table.letters):
         return graph
     if step in graph.memo:
         return graph.memo[step] or graph
-    options = [option for option in step.options if not option.condition or applies(option)]
+    options = [
+        option for option in step.options if not option.condition or (are_equal and are_equal(*option.condition))
+    ]
     if options and all(option.causal for option in options) and not is_causal(graph):
         advice = "its edges do not stand for causes; ask it of a DAG or an ADMG"
         if kind_named(graph.kind).criterion == "sigma":
@@ -164,7 +166,7 @@ def admitted(graph: AnyGraph, step: Admit, query: str, applies: Callable[[Accept
 def for_rules(graph: AnyGraph, transform: str, query: str) -> AnyGraph:
     """The graph as a built-in transform accepts it, for a query that runs those rules in its own way."""
     for step in builtin(transform).opening:
-        graph = admitted(graph, step, query, lambda _: False)
+        graph = admitted(graph, step, query)
     return graph
 
 
@@ -180,4 +182,4 @@ def _taking(kinds: tuple[str, ...]) -> Admit:
 
 def require(graph: MixedGraph, query: str, *kinds: str) -> None:
     """For a query that has no rules to say what it accepts."""
-    admitted(graph, _taking(kinds), query, lambda _: False)
+    admitted(graph, _taking(kinds), query)

@@ -4,17 +4,16 @@ from collections.abc import Callable, Sequence
 from itertools import chain, count
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from grewrite.base.errors import GrewriteError, code
-from grewrite.engine.program import Acceptance, Admit, Claim
+from grewrite.base.lazy import lazy
+from grewrite.engine.program import Admit, Claim
 from grewrite.engine.state import MadeNode, State
 from grewrite.graph.edges import Edges
 from grewrite.graph.kinds import Kind, kind_named, misfit_letter
 from grewrite.graph.marks import WITH_A_CIRCLE
 from grewrite.graph.mixed import Details, MixedGraph
 from grewrite.graph.nodes import Label, Nodes
-from grewrite.graph.pairs import Ids, Mask, ids_of, mask_of
+from grewrite.graph.pairs import Ids, Mask, full_mask, ids_of, mask_of
 from grewrite.queries import reading
 from grewrite.queries.stating import claimed
 
@@ -96,6 +95,23 @@ class _Cast(NamedTuple):
         return MixedGraph(self.nodes.subset(kept), edges)
 
 
+class _Claimed:
+    """The working graph after a claim, which is worked out only if someone asks."""
+
+    def __init__(self, before: "MixedGraph | _Claimed", claim: Claim, cast: _Cast, state: State) -> None:
+        self._before, self._claim, self._cast, self._edges = before, claim, cast, state.edges
+        self._kept = None if state.edges.size == state.size else state.mask(claim.nodes)
+
+    @lazy
+    def graph(self) -> MixedGraph:
+        now = self._cast.graph(self._edges, None if self._kept is None else ids_of(self._kept))
+        return _after_claim(_worked_out(self._before), now, self._claim)
+
+
+def _worked_out(graph: MixedGraph | _Claimed) -> MixedGraph:
+    return graph.graph if isinstance(graph, _Claimed) else graph
+
+
 class Working:
     """The engine's host for one run. A kind is worked out when someone first asks, as testing it can be slow."""
 
@@ -103,8 +119,8 @@ class Working:
         start = model.with_details(selected=()) if takes_in_selected and model.details.selected else model
         self._model, self._edges = model, model.edge_table
         self._cast = _Cast(model.node_table, model.details, start)
-        self._graph: Callable[[], MixedGraph] = lambda: start
-        self.conditioned: list[Mask] = []  # by the transforms that were applied
+        self._graph: MixedGraph | _Claimed = start
+        self.conditioned: tuple[Mask, ...] = ()  # by the transforms that were applied
 
     @property
     def labels(self) -> Sequence[Label]:
@@ -127,7 +143,7 @@ class Working:
         self._cast = self._cast.with_role(role, nodes)
 
     def remembered(self) -> Callable[[], None]:
-        before = vars(self) | {"conditioned": list(self.conditioned)}
+        before = vars(self).copy()
         return lambda: vars(self).update(before)
 
     @property
@@ -139,42 +155,28 @@ class Working:
         return type(model)(nodes, model.edge_table.on_more_nodes(len(nodes)), details)
 
     def admit(self, step: Admit, state: State) -> None:
-        def applies(option: Acceptance) -> bool:
-            left, right = option.condition
-            return np.array_equal(state.mask(left), state.mask(right))
-
-        graph = self._graph()
+        graph = _worked_out(self._graph)
         if state.edges is not self._edges:
-            without_loops = state.edges.restricted(np.ones(state.size, np.bool_))
+            without_loops = state.edges.restricted(full_mask(state.size))
             graph = _after_steps(graph, self._cast.graph(without_loops, None), None)
         elif self._cast.details is not self._model.details:  # the rules gave roles
             graph = graph.with_details(**self._cast.start.roles)
-        readable = reading.admitted(graph, step, step.owner, applies)
+        readable = reading.admitted(graph, step, step.owner, state.has_equal_sets)
         if readable is not graph:
             state.edges = readable.edge_table
-        self._edges, self._graph = state.edges, lambda: readable
+        self._edges, self._graph = state.edges, readable
 
     def claim(self, claim: Claim, state: State) -> None:
         if claim.given:
-            self.conditioned.append(state.mask(claim.given))
+            self.conditioned += (state.mask(claim.given),)
         if not claim.kinds:
             return
-        before, cast, edges = self._graph, self._cast, state.edges
-        kept = None if edges.size == state.size else state.mask(claim.nodes)
-        if not claim.is_built_in:
-            before()  # or a long run of claims would be worked out by one deep recursion
-        known: list[MixedGraph] = []
-
-        def after() -> MixedGraph:  # must not hold on to the host, or the edges would wait for the garbage collector
-            if not known:
-                now = cast.graph(edges, None if kept is None else ids_of(kept))
-                known.append(_after_claim(before(), now, claim))
-            return known[0]
-
-        self._edges, self._graph = edges, after
+        # A user's claims are worked out as they come, or a long run of them would make one deep recursion.
+        before = self._graph if claim.is_built_in else _worked_out(self._graph)
+        self._edges, self._graph = state.edges, _Claimed(before, claim, self._cast, state)
 
     def outcome(self, edges: Edges, kept: Ids) -> MixedGraph:
         """The result, with its kind. `kept` are the model's ids for its nodes."""
         if edges is self._edges:
-            return self._graph()
-        return _after_steps(self._graph(), self._cast.graph(edges, kept), kept)
+            return _worked_out(self._graph)
+        return _after_steps(_worked_out(self._graph), self._cast.graph(edges, kept), kept)

@@ -21,7 +21,7 @@ from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 from grewrite.graph.edges import Edges
 from grewrite.graph.marks import LETTERS, Letters
-from grewrite.graph.pairs import Ids, ids_of, ranks
+from grewrite.graph.pairs import Ids, ids_of, is_full, ranks
 
 # Called after each round that changed something, with the stage's number and the facts that came or went.
 Observer = Callable[[int, Sequence[tuple[Key, Sequence[Ids]]]], None]
@@ -138,7 +138,7 @@ class Join:
         written = {letter: each for each in relations.changed if (letter := self._letter_of(each.key)) is not None}
         if ending:
             kept = state.mask(ending.nodes)
-            if not kept.all():
+            if not is_full(kept):
                 new_id = np.where(kept, ranks(kept) if ending.last else every_id, np.int32(NONE))
             unchanged = {letter: edges.of(letter) for letter in edges.letters if letter not in written}
             edges = Edges(size, unchanged).restricted(kept, renumber=ending.last)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from grewrite.base import limits
 from grewrite.base.pages import reserved_cells
-from grewrite.base.threads import cores, in_parallel
+from grewrite.base.threads import cores, equal_part, in_parallel
 from grewrite.engine.joins import bulk
 from grewrite.engine.joins.assembly import Needs
 from grewrite.engine.joins.indexes import Target
@@ -17,7 +17,7 @@ from grewrite.engine.joins.rows import BITS, FORM, HEADER, LIMIT, LIST, NONE, PO
 from grewrite.engine.joins.tables import BATCH, CURSOR, EPOCH, LEVEL, REGISTERS, Lane
 from grewrite.engine.program import Rule
 from grewrite.graph.adjacency import Neighbours
-from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Mask, Pairs, SparseRows, ids_of, words_for
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Mask, Pairs, Piece, SparseRows, ids_of, words_for
 
 SHORT_ROW = 48  # up to here, searching a list is as quick as hashing
 CELLS_PER_MEMBER = 2  # a row becomes bits when they take no more than this
@@ -28,6 +28,7 @@ _FEW_CELLS = 1 << 20
 _LEAST_RESERVED, _AHEAD = 1 << 27, 8  # cells; times what is needed
 _GROWTH = 0.5  # of the pools at a time. What is not yet used of them takes no memory
 _LEAST_STRETCH = 4096  # cells for a pool
+_LEAST_CELLS = 4 * _LEAST_STRETCH
 _FACTS_ALONE = 150_000  # fewer are listed sooner than a thread wakes
 _NEARLY_SPENT = 8  # a pool with less than this part of a stretch is refilled with the others
 _USUAL_NEEDS = Needs(variables=8, depth=8, scratches=4, stamps=0)  # so that one lane serves most programs
@@ -67,13 +68,12 @@ class Store:
         self.nodes = np.arange(size, dtype=np.int32)
         self.most_bytes = min(limits.MEMORY.value, _MOST_CELLS * _CELL_BYTES)
         self._top = _CACHE_LINE  # address 0 is the empty row
-        self._cells = self._zeros(_FIRST_CELLS_PER_NODE * size + _FIRST_CELLS_PER_FACT * facts + 8 * _LEAST_STRETCH)
-        threads = 1 << cores().bit_length() - 1
-        self._pools = np.zeros((threads, POOL), np.int64)
+        self.threads = 1 << cores().bit_length() - 1
+        self._pools = np.zeros((self.threads, POOL), np.int64)
         self._pooled = 0
         self._spare: list[int] = []  # the bases of empty indexes with keys
         self._lanes: dict[int, tuple[Needs, Lane]] = {}
-        self.memory = self._memory()
+        self._move_to(self._zeros(_FIRST_CELLS_PER_NODE * size + _FIRST_CELLS_PER_FACT * facts + _LEAST_CELLS))
         self.refill_pools()
 
     def _zeros(self, cells: int) -> Ids:
@@ -82,13 +82,11 @@ class Store:
             return np.zeros(cells & -2, np.int32)
         return reserved_cells(min(max(_AHEAD * cells, _LEAST_RESERVED), self.most_bytes // _CELL_BYTES) & -2)
 
-    def _memory(self) -> Memory:
+    def _move_to(self, cells: Ids) -> None:
+        self._cells, self._each_cell = cells, cells.data  # the second is quicker for one cell at a time
+        self._room = min(len(cells), self.most_bytes // _CELL_BYTES)
         dense = max(1, int(2 * self._width / CELLS_PER_MEMBER))
-        return Memory(self._cells, self._cells.view(np.int64), self._pools, self._width, SHORT_ROW, dense)
-
-    @property
-    def threads(self) -> int:
-        return len(self._pools)
+        self.memory = Memory(cells, cells.view(np.int64), self._pools, self._width, SHORT_ROW, dense)
 
     @property
     def used_bytes(self) -> int:
@@ -97,29 +95,30 @@ class Store:
     def _take(self, cells: int) -> int:
         """The address of that many zeros."""
         start, self._top = self._top, self._top + -(-cells // _CACHE_LINE) * _CACHE_LINE
-        if self.used_bytes > self.most_bytes:
-            raise OutOfMemory
-        if self._top > len(self._cells):
-            old, self._cells = self._cells, self._zeros(2 * self._top)
+        if self._top > self._room:
+            if self.used_bytes > self.most_bytes:
+                raise OutOfMemory
+            old = self._cells
+            self._move_to(self._zeros(2 * self._top))
             self._cells[:start] = old[:start]
-            self.memory = self._memory()
         return start
 
     def refill_pools(self) -> None:
         """Give a fresh stretch to each pool that has run out, or is about to."""
         stretch = max(_LEAST_STRETCH, self.size, int(_GROWTH * self._pooled) // self.threads)
-        for pool in self._pools:
-            if pool[WANTED] or pool[LIMIT] - pool[TOP] < stretch // _NEARLY_SPENT:
+        pools = self._pools.data
+        for pool in range(self.threads):
+            if pools[pool, WANTED] or pools[pool, LIMIT] - pools[pool, TOP] < stretch // _NEARLY_SPENT:
                 left = (self.most_bytes - self.used_bytes) // _CELL_BYTES // 2
-                length = max(min(stretch, left), _LEAST_STRETCH, 2 * int(pool[WANTED]))
-                pool[TOP] = self._take(length)
-                pool[LIMIT], pool[WANTED] = pool[TOP] + length, 0
+                length = max(min(stretch, left), _LEAST_STRETCH, 2 * pools[pool, WANTED])
+                start = self._take(length)
+                pools[pool, TOP], pools[pool, LIMIT], pools[pool, WANTED] = start, start + length, 0
                 self._pooled += length
 
     def _new_list(self, headers: int) -> int:
         """A header with room for every node, and that many more headers after it."""
         base = self._take(HEADER * (1 + headers) + self.size + 1)
-        cells = self._cells.data
+        cells = self._each_cell
         cells[base + START], cells[base + ROOM], cells[base + FORM] = base + HEADER * (1 + headers), self.size, LIST
         return base
 
@@ -142,10 +141,12 @@ class Store:
         needs = Needs(*map(max, needs, _USUAL_NEEDS))
         registers, row = np.zeros(REGISTERS, np.int64), 2 * self._width
         registers[EPOCH], registers[LEVEL] = 1, NONE
+        bound = np.empty(needs.variables + _CACHE_LINE, np.int64)
+        bound.fill(NONE)
         lane = Lane(
             number,
             registers,
-            bound=np.full(needs.variables + _CACHE_LINE, NONE, np.int64),
+            bound,
             cursors=np.zeros((needs.depth + 1, CURSOR), np.int64),
             spread=np.zeros(needs.scratches, np.int64),
             gathered=self._take(self.size + 1),
@@ -245,15 +246,13 @@ class Store:
             return BitRows(nodes, nodes, bits.view(np.uint64), symmetric, flipped)
         keys = self.nodes if keeps_all else ids_of(new_id != NONE)
         threads = self.threads if rows.facts > _FACTS_ALONE and bulk.list_rows.will_compile(work) else 1
-        pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
 
-        def fill(part: int) -> None:
-            own = keys[len(keys) * part // threads : len(keys) * (part + 1) // threads]
+        def piece(part: int) -> Piece:
+            own = keys[equal_part(len(keys), part, threads)]
             most = bulk.count_rows(len(own), self.memory, rows.base, own) if threads > 1 else rows.facts
             out = Neighbours(np.empty(len(own), np.int32), np.empty(most + 1, np.int32), 1)
             total = bulk.list_rows(work, self.memory, rows.base, own, NO_IDS if keeps_all else new_id, keep_loops, out)
-            pieces[part] = own if keeps_all else new_id[own], out.offsets, out.nodes[:total]
+            return own if keeps_all else new_id[own], out.offsets, out.nodes[:total]
 
-        in_parallel(fill, threads)
-        found = SparseRows(pieces, None, symmetric)
+        found = SparseRows(in_parallel(piece, threads), None, symmetric)
         return found.transposed() if flipped else found

@@ -9,7 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from grewrite.base import limits
-from grewrite.base.threads import cores, in_parallel, share_out
+from grewrite.base.threads import cores, equal_part, in_parallel, share_out
+from grewrite.engine.formula import lookup
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.condensing_loops import (
     FRAME_WIDTH,
@@ -24,7 +25,7 @@ from grewrite.engine.walks.condensing_loops import (
 )
 from grewrite.engine.walks.ground import THREAD_STEPS, Ground, Places
 from grewrite.graph.marks import is_symmetric
-from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, SparseRows, ids_of, ranks, words_for
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, Piece, SparseRows, ranks, words_for
 
 _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
 _FEW_WORDS = 32  # rows this short are always bits, and longer ones too while there are few tokens
@@ -48,13 +49,13 @@ def _ids(size: int) -> Ids:
 class _Condensed:
     def __init__(self, ground: Ground, automaton: Automaton, is_symmetric: bool, flipped: bool) -> None:
         self._is_symmetric, self._flipped = is_symmetric, flipped
-        index, sources = ground.index, ids_of(ground.members(automaton.first_classes))
-        is_column = ground.members(automaton.last_classes)
-        columns, column = ids_of(is_column), ranks(is_column)
-        self._width = len(columns)
+        index = ground.index
+        sources, self._rows = ground.members(automaton.first_classes)
+        _, self._columns = ground.members(automaton.last_classes)
+        is_column = lookup(automaton.last_classes).take(ground.classes)
+        column, self._width = ranks(is_column), len(self._columns)
         # The column that each row must be without, or -1.
         self._own = np.where(is_column[sources] & (not ground.keeps_loops), column[sources], np.int32(-1))
-        self._rows, self._columns = ground.in_result(sources), ground.in_result(columns)
 
         states = automaton.size - 1
         places, steps = index.size * states, index.work * states + len(index.neighbours) + 1
@@ -140,18 +141,15 @@ class _Condensed:
         if steps > budget or 4 * steps > limits.MEMORY.value:
             return None
         threads = cores() if steps > THREAD_STEPS else 1
-        cuts = [len(self._rows) * part // threads for part in range(threads + 1)]
-        pieces = [(NO_IDS, NO_IDS, NO_IDS)] * threads
 
-        def fill(part: int) -> None:
-            first, last = cuts[part], cuts[part + 1]
+        def piece(part: int) -> Piece:
+            first, last, _ = equal_part(len(self._rows), part, threads).indices(len(self._rows))
             bounds = sources.bounds[first : last + 1]
             most = int(steps_before[bounds[-1]] - steps_before[bounds[0]])
             out = Lists(_ids(last - first), _ids(last - first), _ids(most + 1))
             own, taken = self._own[first:last], np.zeros(width, np.int32)
             used = merge_lists(most, Items(bounds, sources.tokens), width, own, shared, taken, out, most)
-            pieces[part] = (self._rows[first:last], out.lengths, out.members[:used])
+            return self._rows[first:last], out.lengths, out.members[:used]
 
-        in_parallel(fill, threads)
-        rows = SparseRows(pieces, self._columns, self._is_symmetric)
+        rows = SparseRows(in_parallel(piece, threads), self._columns, self._is_symmetric)
         return rows.transposed() if self._flipped else rows

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 
 from grewrite.base.compiled import Buffer, Kernel
-from grewrite.base.threads import cores, in_parallel
+from grewrite.base.threads import cores, equal_part, in_parallel
 from grewrite.engine.walks.automaton import ACCEPTS, DEAD, ENDS, GOES_ON, NEXT, START, Automaton
 from grewrite.engine.walks.ground import THREAD_STEPS, Ground, Places
 from grewrite.graph.marks import is_symmetric
-from grewrite.graph.pairs import Ids, Pairs, SparseRows, ids_of
+from grewrite.graph.pairs import Ids, Pairs, Piece, SparseRows
 
 _STEPS_PER_EDGE = 8  # separate searches that take more than this would be beaten by condensing
 _TRIAL_SHARE = 64  # the first searches may spend this part of the budget, since one source proves little
@@ -79,39 +79,43 @@ def search_rows(places: Places, sources: Buffer, keep_loops: bool, search: Searc
     return True
 
 
+def _budget(ground: Ground, results: int) -> int:
+    return _STEPS_PER_EDGE * ground.index.work * results
+
+
+def _searched_pieces(
+    ground: Ground, automaton: Automaton, results: int, sources: Ids, rows: Ids, allowance: int, rate: int
+) -> list[Piece]:
+    """A piece for each result; or none, if the steps run out. `rows` are the sources' numbers in the result."""
+    size, steps = ground.index.size, rate * len(sources)
+    lengths, used = np.empty((results, len(sources)), np.int32), np.zeros(results, np.int64)
+    members = np.empty((results, min(allowance + steps, size * len(sources)) + 1), np.int32)
+    seen, stack = np.zeros(size * (automaton.size - 1), np.int32), np.empty((size * automaton.size + 1, 2), np.int32)
+    search = Search(seen, stack, np.zeros(size, np.int8), np.empty(size + 1, np.int32), lengths, members, used)
+    places = Places(ground.index.arrays, ground.classes, automaton.moves)
+    if not search_rows(_budget(ground, results) / 2, places, sources, ground.keeps_loops, search, allowance, rate):
+        return []
+    return [(rows, lengths[result], members[result, :total]) for result, total in enumerate(used.tolist())]
+
+
 def searched_pairs(ground: Ground, automaton: Automaton, letters: Sequence[int], flipped: bool) -> dict[int, Pairs]:
     """For each letter that the automaton serves; or for none, if searching proves wasteful."""
-    index, results = ground.index, len(letters)
-    sources = ids_of(ground.members(automaton.first_classes))
-    budget = _STEPS_PER_EDGE * index.work * results
-    rate = budget // max(len(sources), 1)
-    allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
-    if len(sources) * index.work * automaton.size < _FEW_STEPS and search_rows.will_compile(0):
+    sources, rows = ground.members(automaton.first_classes)
+    budget = _budget(ground, len(letters))
+    rate = budget // (len(sources) or 1)
+    if len(sources) * ground.index.work * automaton.size < _FEW_STEPS and search_rows.will_compile(0):
         allowance = _FEW_STEPS
+    else:
+        allowance = _LEAST_TRIAL + min(budget // _TRIAL_SHARE, _MOST_TRIAL)
     threads = cores() if budget > THREAD_STEPS else 1
-    pieces: list[list[tuple[Ids, Ids, Ids]]] = [[]] * threads  # by thread, and then by result
-    places = Places(index.arrays, ground.classes, automaton.moves)
 
-    def fill(part: int) -> None:
-        own = sources[len(sources) * part // threads : len(sources) * (part + 1) // threads]
-        most = min(allowance + rate * len(own), index.size * len(own))
-        search = Search(
-            np.zeros(index.size * (automaton.size - 1), np.int32),
-            np.empty((index.size * automaton.size + 1, 2), np.int32),
-            np.zeros(index.size, np.int8),
-            np.empty(index.size + 1, np.int32),
-            lengths := np.empty((results, len(own)), np.int32),
-            members := np.empty((results, most + 1), np.int32),
-            used := np.zeros(results, np.int64),
-        )
-        if search_rows(budget / 2, places, own, ground.keeps_loops, search, allowance, rate):
-            rows = ground.in_result(own)
-            pieces[part] = [(rows, lengths[n], members[n, :total]) for n, total in enumerate(used.tolist())]
+    def search(part: int) -> list[Piece]:
+        own = equal_part(len(sources), part, threads)
+        return _searched_pieces(ground, automaton, len(letters), sources[own], rows[own], allowance, rate)
 
-    in_parallel(fill, threads)
+    parts = in_parallel(search, threads)
     found: dict[int, Pairs] = {}
-    if all(pieces):
-        for letter, own_pieces in zip(letters, zip(*pieces, strict=True), strict=True):
-            rows = SparseRows(own_pieces, ground.new_id, is_symmetric(letter))
-            found[letter] = rows.transposed() if flipped else rows
+    for result, letter in enumerate(letters if all(parts) else ()):
+        pairs = SparseRows([pieces[result] for pieces in parts], ground.new_id, is_symmetric(letter))
+        found[letter] = pairs.transposed() if flipped else pairs
     return found

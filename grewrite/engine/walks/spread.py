@@ -24,7 +24,7 @@ from grewrite.engine.walks.spread_loop import (
 from grewrite.graph.adjacency import Adjacency
 from grewrite.graph.batches import SetBatch, side_by_side
 from grewrite.graph.order import sweep_order
-from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, mask_of
+from grewrite.graph.pairs import NO_IDS, Ids, as_ids, ids_of, is_full, mask_of
 
 _THREAD_STEPS = 500_000  # less work than this does not repay starting a thread
 _SHARE_VISITED = 0.25  # of all edges, by each rule
@@ -161,8 +161,8 @@ class Spread:
             self._tables[index.letters] = self._compile(index.letters)
         return self._tables[index.letters]
 
-    def search_one(self, index: Adjacency, inputs: Sequence[Ids]) -> Ids:
-        """`search` for one question and one output. Laying out a batch would take longer than a small search."""
+    def search_one(self, index: Adjacency, inputs: Sequence[Ids]) -> list[Ids]:
+        """The members of each output. For one question, laying out a batch would take longer than a small search."""
         spare = index.spare.get(self) or index.spare.setdefault(self, [])
         try:
             desk = spare.pop()
@@ -174,11 +174,14 @@ class Spread:
             bounds[2 * number] = end
             bounds[2 * number + 1] = end = end + len(nodes)
         items, memory = np.concatenate(inputs, dtype=np.int32), _borrowed(memories, index.size, width)
-        total = spread(steps, index.arrays, order, places, script, ranges, items, memory, sizes, found)
-        members = found[:total].copy()
+        spread(steps, index.arrays, order, places, script, ranges, items, memory, sizes, found)
+        outputs, end = [], 0
+        for output in range(len(sizes)):
+            start, end = end, end + sizes.item(output, 0)
+            outputs.append(found[start:end].copy())
         memories.append(memory)
         spare.append(desk)
-        return members
+        return outputs
 
     def _new_desk(self, index: Adjacency) -> _Desk:
         width, script = self._tables_for(index)
@@ -191,15 +194,15 @@ class Spread:
             bounds=ranges.reshape(-1).data,
             memories=_spare_memories(index, width),
             width=width,
-            sizes=np.empty((1, LANES), np.int32),
-            found=np.empty(index.size, np.int32),
+            sizes=np.empty((len(self._outputs), LANES), np.int32),
+            found=np.empty(index.size * len(self._outputs), np.int32),
         )
 
     def search(self, index: Adjacency, inputs: Sequence[SetBatch], questions: int) -> tuple[Ids, Ids]:
-        """The members of the outputs, end to end, and their sizes. Several questions need a single output."""
+        """For a single output: its members for each question, end to end, and their numbers."""
         width, script = self._tables_for(index)
         ranges, items = side_by_side(inputs, questions)
-        sizes = np.empty((-(-questions // LANES), len(self._outputs), LANES), np.int32)
+        sizes = np.empty((-(-questions // LANES), 1, LANES), np.int32)
         steps, blocks = _steps_for(index, script) * len(sizes), len(sizes)
         threads = cores() if blocks > 1 and steps > _THREAD_STEPS and spread.will_compile(steps) else 1
         answers, order = [NO_IDS] * blocks, sweep_order(index)
@@ -207,7 +210,7 @@ class Spread:
         def fill(own_blocks: Iterator[int]) -> None:
             memories = _spare_memories(index, width)
             memory, members = _borrowed(memories, index.size, width), 0
-            found = np.empty(index.size * len(self._outputs), np.int32)
+            found = np.empty(index.size, np.int32)
             for block in own_blocks:
                 asked = ranges[block * LANES : (block + 1) * LANES]
                 arguments = (index.arrays, *order, script, asked, items, memory, sizes[block])
@@ -221,12 +224,11 @@ class Spread:
 
         share_out(fill, range(blocks), threads)
         members = answers[0] if len(answers) == 1 else np.concatenate((NO_IDS, *answers))
-        return members, (sizes[0, :, 0] if questions == 1 else sizes.reshape(-1)[:questions])
+        return members, sizes.reshape(-1)[:questions]
 
     def run(self, state: State) -> None:
-        if all(state.sets[name].all() for name in self._outputs):
+        if all(is_full(state.sets[name]) for name in self._outputs):
             return
-        inputs = [SetBatch.same(ids_of(state.sets[name]), 1) for name in self._inputs]
-        found, sizes = self.search(state.edges.adjacency, inputs, 1)
-        for name, size in zip(self._outputs, sizes.tolist(), strict=True):
-            state.sets[name], found = mask_of(found[:size], state.size), found[size:]
+        outputs = self.search_one(state.edges.adjacency, [ids_of(state.sets[name]) for name in self._inputs])
+        for name, members in zip(self._outputs, outputs, strict=True):
+            state.sets[name] = mask_of(members, state.size)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from grewrite.engine.formula import Formula, classes_of
+from grewrite.engine.formula import EVERYTHING, Formula
 from grewrite.engine.program import Stage
 from grewrite.engine.state import State
 from grewrite.engine.walks.automaton import Automaton
@@ -25,6 +25,7 @@ class Walk:
     ) -> None:
         self.view, self.picks, self.stages, self.keep, self.last = view, picks, stages, keep, last
         self.sets = view.sets(pick.band for pick in picks)
+        self._numbered = keep if keep and last else EVERYTHING
         self._automata: dict[object, Automaton] = {}
         self._results = sorted({pick.letter for pick in picks})
 
@@ -48,9 +49,7 @@ class Walk:
         return searched_pairs(ground, self._automaton(ground, letters, flipped), letters, flipped)
 
     def run(self, state: State) -> None:
-        kept = state.mask(self.keep) if self.last and self.keep else None
-        classes = classes_of(self.sets, state.sets, state.size)
-        ground = Ground(state.edges.adjacency, classes, kept, keeps_loops=self.keep is None)
+        ground = Ground(state, self.sets, self._numbered, keeps_loops=self.keep is None)
 
         # Searching wants few sources, and condensing few columns. Arrows can be read from either end.
         letters, few_sources, few_columns = [], [], []
