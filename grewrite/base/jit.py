@@ -11,6 +11,7 @@ import numpy as np
 from llvmlite import ir as llvm
 from numba.core import cgutils, ir, types
 from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.types.containers import BaseTuple, UniTuple
@@ -95,6 +96,15 @@ def allow(helper: Callable[..., Any], inline: bool) -> None:
         register_jitable(forceinline=inline, **_OPTIONS)(helper)
 
 
+def _from_cache(loop: Any, signature: Any) -> Any:
+    """Or None. Numba would first import all that compiling needs, which takes longer than all the rest of loading."""
+    with global_compiler_lock:
+        if not (found := loop._cache._load_overload(signature, loop.targetctx)):
+            return None
+        loop.add_overload(found)
+    return found.entry_point
+
+
 def compiled(source: Callable[..., Any], arguments: Any, folder: str | None) -> Callable[..., Any]:
     """The function, compiled for such arguments, and kept in the folder if there is one."""
     theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
@@ -103,4 +113,6 @@ def compiled(source: Callable[..., Any], arguments: Any, folder: str | None) -> 
     finally:
         numba.config.CACHE_DIR = theirs
     _loops.append(loop)
-    return loop.compile(tuple(map(numba.typeof, arguments)))
+    signature = tuple(map(numba.typeof, arguments))
+    known = _from_cache(loop, signature) if folder else None
+    return known or loop.compile(signature)

@@ -9,8 +9,9 @@ from typing import Any
 
 from grewrite.base.files import cache_folder
 
-STEP_SECONDS = 3e-7  # what one unit of `work` takes when interpreted
+STEP_SECONDS = 2e-7  # what one unit of `work` takes when interpreted
 _FAIR_PART = 1 / 50  # of the time that compiling takes
+_MOST_OVERRUN = 2  # times the cost of loading
 _DEBT, _SECONDS_PER_MARK = ".interpreted", 0.1
 _NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
 _accounts: list["Account"] = []
@@ -18,7 +19,7 @@ _accounts: list["Account"] = []
 
 class Policy:
     mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
-    load_seconds = 0.55  # of numba, and a first loop from the cache
+    load_seconds = 0.17  # of numba, and a few loops from the cache
     compile_seconds = 1.5  # of a usual loop. A program that asks once tends to ask again, so it waits no longer for any
     is_one_shot = False  # a command, which counts a long compilation in full, and what earlier commands spent
     spent = 0.0
@@ -31,14 +32,14 @@ class Account:
     def __init__(self, source: Callable[..., Any]) -> None:
         self._source = source
         self.long_compile_seconds: float | None = None  # if it takes far longer than a usual loop
-        self._spent_before_job: float | None = None
+        self._spent_before_job: float | None = None  # by all loops
         self._spent = self._spent_before = 0.0
         self._is_cached: bool | None = None
         _accounts.append(self)
 
     def begin_job(self) -> None:
         """From now on, each call's `work` is that of the whole job which it is part of."""
-        self._spent_before_job = self._spent
+        self._spent_before_job = Policy.spent
 
     def charge(self, seconds: float) -> None:
         self._spent += seconds
@@ -47,10 +48,7 @@ class Account:
     def would_repay(self, work: float) -> bool:
         """Whether to compile the loop, or load it, before it takes that many steps."""
         coming = work * STEP_SECONDS
-        # A job may overrun its estimate, and loading near its end would pay twice.
-        own = coming + (self._spent if self._spent_before_job is None else self._spent_before_job)
-        is_short = own < Policy.load_seconds and Policy.spent < 2 * Policy.load_seconds
-        if is_short and not Policy.numba_ready:
+        if not Policy.numba_ready and self._is_too_soon_to_load(coming):
             return False
         if self._is_cached is None:
             self._is_cached = os.path.isdir(self.folder())
@@ -62,6 +60,14 @@ class Account:
         # Loops work in teams, so one that has done a fair part of the work is compiled with the rest.
         has_done_its_part = self._spent + coming > _FAIR_PART * Policy.compile_seconds
         return has_done_its_part and Policy.spent + coming > Policy.compile_seconds
+
+    def _is_too_soon_to_load(self, coming: float) -> bool:
+        if self._spent_before_job is None:
+            foreseen = coming + self._spent  # a loop that was called again and again tends to go on as long
+            return Policy.spent + foreseen < Policy.load_seconds
+        # A job may overrun its estimate, and loading near its end would pay twice.
+        has_run_away = Policy.spent > _MOST_OVERRUN * Policy.load_seconds
+        return self._spent_before_job + coming < Policy.load_seconds and not has_run_away
 
     def folder(self) -> str:
         """Named after the sources: numba itself would miss a change to a helper or a constant in another file."""

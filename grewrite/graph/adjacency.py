@@ -11,7 +11,7 @@ from grewrite.base.compiled import Buffer, Kernel, helper
 from grewrite.graph.marks import MIRROR
 from grewrite.graph.pairs import NO_IDS, Ids, as_ids
 
-_STEPS_PER_END = 4  # three to index it, and one for the search that is sure to follow
+_STEPS_PER_END = 11  # two to index it, and the rest for the query that is sure to follow
 
 
 class Neighbours(NamedTuple):

@@ -7,6 +7,8 @@ import pytest
 from grewrite.base.policy import STEP_SECONDS, Account, Policy
 from tests.support.command import in_process
 
+LOAD = Policy.load_seconds
+
 
 def loop():
     """Its name and its folder name its place in the cache."""
@@ -35,22 +37,35 @@ def test_a_loop_is_compiled_for_a_job_that_would_take_longer():
 
 def test_a_loop_in_the_cache_is_loaded_for_a_job_that_would_take_longer():
     account = cached()
-    assert [repays(account, seconds) for seconds in (0.001, 0.5, 0.6)] == [False, False, True]
+    assert [repays(account, seconds) for seconds in (0.001, 0.9 * LOAD, 1.1 * LOAD)] == [False, False, True]
 
 
-def test_small_jobs_add_up():
+def test_the_work_of_other_loops_adds_up():
     account = cached()
-    account.charge(0.5)
-    assert [repays(account, seconds) for seconds in (0.01, 0.1)] == [False, True]
+    Account(loop).charge(0.8 * LOAD)
+    assert [repays(account, share * LOAD) for share in (0.1, 0.3)] == [False, True]
+
+
+def test_a_loop_is_expected_to_go_on_as_long_as_it_has():
+    account = cached()
+    account.charge(0.4 * LOAD)
+    assert [repays(account, share * LOAD) for share in (0.1, 0.3)] == [False, True]
 
 
 def test_a_job_that_overruns_counts_only_against_the_next():
     account = cached()
     account.begin_job()
-    account.charge(0.5)
-    assert not repays(account, 0.2)
+    account.charge(1.5 * LOAD)
+    assert not repays(account, 0.5 * LOAD)
     account.begin_job()
-    assert repays(account, 0.2)
+    assert repays(account, 0.5 * LOAD)
+
+
+def test_a_job_that_runs_away_has_its_loop_loaded():
+    account = cached()
+    account.begin_job()
+    account.charge(2.1 * LOAD)
+    assert repays(account, 0)
 
 
 def test_a_loop_in_the_cache_is_loaded_at_once_if_numba_is_there():
