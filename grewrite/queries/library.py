@@ -1,31 +1,31 @@
-"""The built-in transforms. A file of rules/ is read when one of its transforms is first wanted."""
+"""The built-in transforms. Each is parsed when it is first wanted."""
 
 import os
 import re
 from collections.abc import Iterator, Mapping
 from functools import cache
+from itertools import pairwise
 
 from grewrite.base.errors import Source
 from grewrite.base.files import package_folder
 from grewrite.engine.transform import Transform, definitions_in, link
 
 FOLDER = package_folder("rules")
+_HEADING = re.compile(r"(?m)^[ \t]*transform\s+(\w+)\s*\(")
 
 
 @cache
 def _sources() -> dict[str, Source]:
-    """The file that defines each transform."""
+    """Each transform's own stretch of its file, on the lines where it stands there."""
     found = {}
     for name in sorted(name for name in os.listdir(FOLDER) if name.endswith(".rules")):
         with open(os.path.join(FOLDER, name), encoding="utf-8") as file:
-            source = Source(f"rules/{name}", file.read())
-        found.update(dict.fromkeys(re.findall(r"(?m)^[^#\"\n]*?\btransform\s+(\w+)\s*\(", source.text), source))
+            text = file.read()
+        starts = {heading[1]: heading.start() for heading in _HEADING.finditer(text)}
+        for transform, (start, end) in zip(starts, pairwise([*starts.values(), len(text)]), strict=True):
+            lines_before = "\n" * text.count("\n", 0, start)
+            found[transform] = Source(f"rules/{name}", lines_before + text[start:end])
     return found
-
-
-@cache
-def _loaded(source: Source) -> dict[str, Transform]:
-    return link(definitions_in(source), EVERY, built_in=True)
 
 
 class _Library(Mapping[str, Transform]):
@@ -51,7 +51,7 @@ class _Library(Mapping[str, Transform]):
 
 @cache
 def builtin(name: str) -> Transform:
-    return _loaded(_sources()[name])[name]
+    return link(definitions_in(_sources()[name]), EVERY, built_in=True)[name]
 
 
 EVERY: Mapping[str, Transform] = _Library(private=True)

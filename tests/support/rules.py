@@ -9,7 +9,7 @@ from grewrite.queries import library
 
 
 def _forget():
-    for cached in (library.builtin, library._loaded, library._sources):
+    for cached in (library.builtin, library._sources):
         cached.cache_clear()
 
 
