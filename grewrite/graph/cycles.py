@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from grewrite.base.errors import GrewriteError
 from grewrite.base.text import clipped, spelled
-from grewrite.graph.marks import ARROW, SPELLING
+from grewrite.graph.marks import ARROW, DASHED, SPELLING
 from grewrite.graph.mixed import edge_text
 from grewrite.graph.nodes import Label
 
@@ -39,4 +39,7 @@ def cycle_error(cycle: Sequence[Label]) -> CycleError:
 def loop_error(label: Label, letter: int) -> GrewriteError:
     if letter == ARROW:
         return cycle_error([label])
-    return GrewriteError(f"`{edge_text((label, SPELLING[letter], label))}` joins a node to itself")
+    advice = _LOOP_ADVICE
+    if letter == DASHED:
+        advice = f"leave it out; a residual variance is given as in `{spelled(label)} ~~ 2*{spelled(label)}`"
+    return GrewriteError(f"`{edge_text((label, SPELLING[letter], label))}` joins a node to itself", help=advice)

@@ -7,6 +7,7 @@ import numpy as np
 
 from grewrite.base import limits
 from grewrite.base.errors import missing_extra
+from grewrite.base.latex import latex_text
 from grewrite.base.text import spelled
 from grewrite.graph.marks import ARROW, DASHED
 from grewrite.graph.matrix import Matrix
@@ -48,10 +49,14 @@ class SymbolicMatrix(Matrix):
         return None
 
 
+def _latex_subscript(name: str) -> str:
+    return rf"\mathrm{{{name}}}" if name.isascii() else rf"\text{{{latex_text(name)}}}"
+
+
 def _latex_name(symbol: str) -> str:
     letter, *nodes = symbol.split("_")
     greek = {"b": r"\beta", "d": r"\delta", "w": r"\omega"}[letter]
-    return greek + "_{" + ",".join(rf"\mathrm{{{node}}}" for node in nodes) + "}"
+    return greek + "_{" + ",".join(map(_latex_subscript, nodes)) + "}"
 
 
 def _subscripts(graph: MixedGraph, nodes: Sequence[int]) -> dict[int, str]:

@@ -2,11 +2,13 @@
 
 import random
 from itertools import combinations
+from pathlib import Path
 from unittest import mock
 
 import pytest
 
 import grewrite as gw
+from grewrite.base.errors import Source
 from grewrite.engine.transform import definitions_in
 from grewrite.queries import library
 from grewrite.queries.causal.instruments import _Search as Instruments
@@ -18,9 +20,10 @@ from tests.support.samples import MAGS_AND_PAGS
 
 # The first only saves work. Zhang's proof of completeness uses the other, but no graph is known to need it.
 NO_KNOWN_CASE = ("off_every_cycle", "earlier")
+FILES = [Source(f"rules/{path.name}", path.read_text("utf-8")) for path in sorted(Path(library.FOLDER).glob("*.rules"))]
 RULES = [
     pytest.param(source, rule, id=f"{definition.name.text}.{rule.name.text}")
-    for source in dict.fromkeys(library._sources().values())
+    for source in FILES
     for definition in definitions_in(source)
     for step in definition.steps
     for rule in getattr(step, "rules", None) or ()

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import groupby
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
@@ -35,11 +36,16 @@ _NEARLY_ENOUGH = 1.001
 _LEAST_DISTANCE = 1e-9  # so that nothing is divided by zero
 
 
+def _boxes(labels: Sequence[Label]) -> _Array:
+    """The width and the height of each name, with its margins."""
+    texts = map(wrapped, labels)
+    sizes = [(_LETTER_WIDTH * max(map(display_width, lines)), _LINE_HEIGHT * len(lines)) for lines in texts]
+    return np.array(sizes) + _MARGINS
+
+
 def _half_sizes(graph: MixedGraph) -> _Array:
     """Half the width and half the height of each node's ellipse."""
-    texts = [wrapped(label) for label in graph.nodes]
-    boxes = np.array([(_LETTER_WIDTH * max(map(display_width, lines)), _LINE_HEIGHT * len(lines)) for lines in texts])
-    ellipses = (boxes + _MARGINS) * 2**0.5  # through the corners of the box
+    ellipses = _boxes(graph.nodes) * 2**0.5  # through the corners of the box
     return np.maximum(ellipses, SMALLEST_NODE) / 2
 
 
@@ -109,17 +115,23 @@ def _by_wave(graph: MixedGraph) -> list[list[Label]]:
 
 
 def _by_generation(graph: MixedGraph) -> list[list[Label]]:
-    """Empty, unless there are arrows."""
+    """Empty, unless there are arrows and they do not go round. A node stands near the middle of its parents."""
     edges = graph.edge_table
-    if not edges.has(ARROW):
+    order = topological_order(edges).tolist()
+    if not edges.has(ARROW) or len(order) < edges.size:
         return []
-    depth = [0] * len(graph.nodes)
-    for node in topological_order(edges).tolist():
-        depth[node] = 1 + max((depth[parent] for parent in edges.adjacency.along(node, BACK).tolist()), default=-1)
-    generations: list[list[Label]] = [[] for _ in range(max(depth) + 1)]
-    for label, generation in zip(graph.nodes, depth, strict=True):
-        generations[generation].append(label)
-    return generations
+    parents = [edges.adjacency.along(node, BACK).tolist() for node in range(edges.size)]
+    depth = [0] * edges.size
+    for node in order:
+        depth[node] = 1 + max((depth[parent] for parent in parents[node]), default=-1)
+    generations: list[list[int]] = [[] for _ in range(max(depth) + 1)]
+    for node, generation in enumerate(depth):
+        generations[generation].append(node)
+    row: dict[int, float] = {}
+    for members in generations:
+        members.sort(key=lambda node: fmean([row[parent] for parent in parents[node]] or [0]))
+        row |= {node: place - len(members) / 2 for place, node in enumerate(members)}
+    return [[graph.nodes[node] for node in members] for members in generations]
 
 
 def _on_a_circle(labels: Sequence[Label], width: float) -> Positions:
@@ -133,12 +145,14 @@ def layered_positions(graph: MixedGraph) -> Positions:
     """Without Graphviz: a column for each block, wave or generation; or else a circle."""
     if not graph.nodes:
         return {}
-    width, height = 2 * _half_sizes(graph).max(axis=0)
+    widest, height = _boxes(graph.nodes).max(axis=0)
     columns = blocks_of(graph) or _by_wave(graph) or _by_generation(graph)
     if not columns:
-        return _on_a_circle(graph.nodes, width)
-    return {
-        label: ((width + 2 * _GAP) * x, (height + _GAP) * (y - len(column) / 2))
-        for x, column in enumerate(columns)
-        for y, label in enumerate(column)
-    }
+        return _on_a_circle(graph.nodes, widest)
+    positions, left = {}, 0.0
+    for column in filter(None, columns):
+        width = max(_boxes(column)[:, 0].max(), SMALLEST_NODE)
+        for row, label in enumerate(column):
+            positions[label] = left + width / 2, (height + _GAP) * (row - len(column) / 2)
+        left += width + _GAP
+    return positions

@@ -32,6 +32,10 @@ def blocks_of(graph: MixedGraph) -> Sequence[Sequence[Label]]:
     return graph.details.blocks if graph.details.kind else ()
 
 
+def boxed_nodes(graph: MixedGraph) -> set[Label]:
+    return {*graph.given, *graph.details.selected}
+
+
 def marked_edges(graph: MixedGraph) -> Iterator[tuple[Edge, bool]]:
     """Each edge, and whether it is induced: whether the model had no edge between its ends."""
     own = {frozenset(edge[::2]) for edge in graph.origin.model.edges()} if graph.origin else None

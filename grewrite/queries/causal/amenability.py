@@ -43,23 +43,24 @@ def _closed(graph: MixedGraph) -> MixedGraph:
     return graph.memo["closed"]
 
 
-def _with_a_line(graph: MixedGraph) -> set[int] | None:
-    """The nodes at which a path can begin with a line; or None, if other edges can spoil it."""
+def _with_a_line(graph: MixedGraph) -> set[int]:
+    """The nodes at which a path can begin with a line."""
     if "with a line" not in graph.memo:
-        ends = None if kind_named(graph.kind).tells_ancestry else _closed(graph).edge_table.of(LINE).ends()
-        graph.memo["with a line"] = None if ends is None else set(ends.tolist())
+        graph.memo["with a line"] = set(_closed(graph).edge_table.of(LINE).ends().tolist())
     return graph.memo["with a line"]
 
 
+def _line_may_lead_to(graph: MixedGraph, x: Ids, y: Ids) -> bool:
+    if _with_a_line(graph).isdisjoint(x.tolist()):
+        return False
+    return len(search_one(builtin("_after_a_line"), _closed(graph).edge_table, [x, y])) > 0
+
+
 def is_amenable(graph: MixedGraph, x: Ids, y: Ids) -> bool:
-    if (with_a_line := _with_a_line(graph)) is not None:
-        if with_a_line.isdisjoint(x.tolist()):
-            return True
-        if not len(search_one(builtin("_after_a_line"), _closed(graph).edge_table, [x, y])):
-            return True
-        if graph.kind == "essential":
-            return False
-    return not _spoiling(graph, x, y)
+    only_lines_spoil = not kind_named(graph.kind).tells_ancestry
+    if only_lines_spoil and not _line_may_lead_to(graph, x, y):
+        return True
+    return graph.kind != "essential" and not _spoiling(graph, x, y)
 
 
 def _spoiling(graph: MixedGraph, x: Ids, y: Ids) -> list[tuple[int, ...]]:

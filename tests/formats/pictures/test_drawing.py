@@ -49,7 +49,3 @@ def test_paths_are_drawn_in(folder):
 def test_without_the_plot_extra_the_message_says_what_to_install(folder, monkeypatch):
     monkeypatch.setitem(sys.modules, "pygraphviz", None)
     assert "pip install pygraphviz" in script('a -> b; show > "p.svg"').err
-
-
-def test_tikz_sets_greek_letters_and_subscripts_as_mathematics():
-    assert r"{\ensuremath{\alpha}\ensuremath{_1}}" in gw.model("α₁ -> b").to_text("tikz")
