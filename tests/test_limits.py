@@ -2,13 +2,14 @@
 
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
-from itertools import pairwise
+from itertools import combinations, islice, pairwise
 
 import numpy as np
 import pytest
 
 import grewrite as gw
 from grewrite.base.compiled import Kernel
+from grewrite.base.pages import reserved_cells
 from tests.support.command import grewrite, in_process, script
 from tests.support.engine import loops
 
@@ -35,7 +36,7 @@ def peak_bytes(job):
 def refusal(job):
     with pytest.raises(gw.LimitError) as caught:
         job()
-    assert "set the environment variable GREWRITE_MAX_" in caught.value.help
+    assert "the environment variable GREWRITE_MAX_" in caught.value.help
     return caught.value.message
 
 
@@ -198,3 +199,43 @@ def test_a_repeat_that_counts_in_binary_has_too_many_passes(monkeypatch):
     monkeypatch.setenv("GREWRITE_MAX_PASSES", "100")
     assert len(chain(6).apply(rules)) == 6
     assert "has not settled after 141 passes" in refusal(lambda: chain(40).apply(rules))
+
+
+def test_a_need_that_is_only_a_lower_bound_is_not_offered_as_enough(monkeypatch):
+    monkeypatch.setenv("GREWRITE_MAX_FORMULA", "3")
+    with pytest.raises(gw.LimitError) as caught:
+        str(gw.model("x -> m -> y; x <-> y").identify("x", "y"))
+    assert "it may take far more" in caught.value.help
+
+
+def test_paths_take_memory_in_proportion_to_those_listed():
+    """The 1,445 paths of up to three edges come first, and the next must not wait for all 50,616 of four."""
+    complete = gw.Graph.from_edges(combinations(range(40), 2))
+    found, peak = peak_bytes(lambda: list(islice(complete.paths(0, 39), 1500)))
+    assert [len(found[at].path) // 2 for at in (1444, 1445)] == [3, 4]
+    assert peak < 8_000_000
+
+
+@pytest.mark.parametrize("query", ["paths 0, 1", "separators 0, 1"])
+def test_a_listing_stops_at_the_memory_limit(monkeypatch, query):
+    """Twenty ways of two inner nodes each have a million separators, and with the links between them more paths."""
+    ways = [edge for n in range(2, 42, 2) for edge in ((0, n), (n, n + 1), (n + 1, 1))]
+    links = list(combinations(range(2, 42, 2), 2)) if "paths" in query else []
+    graph = gw.Graph.from_edges(ways + links)
+    monkeypatch.setenv("GREWRITE_MAX_MEMORY_MB", "1")
+    assert "at least 2 MB" in refusal(lambda: graph.query(f"{query} limit 100000000"))
+
+
+def test_the_dummies_of_a_regression_count_against_the_memory_limit(monkeypatch):
+    generator = np.random.default_rng(0)
+    data = {"a": [f"level{n % 100}" for n in range(1000)], "b": generator.random(1000), "c": generator.random(1000)}
+    model = gw.model("a -> c -> b; a -> b")
+    assert model.estimate("c", "b", data).given == ("a",)
+    monkeypatch.setenv("GREWRITE_MAX_MEMORY_MB", "1")
+    for job in (lambda: model.estimate("c", "b", data), lambda: model.fit(data)):
+        assert "with the dummies of `a`" in refusal(job)
+
+
+def test_memory_that_the_system_refuses_is_a_memory_error():
+    with pytest.raises(MemoryError):
+        reserved_cells(1 << 60)

@@ -8,7 +8,6 @@ It is compiled for the types of its first call, and then called without a look a
 a small job does. So an argument always has the same type, and an array is contiguous.
 """
 
-import os
 import threading
 import time
 from collections import namedtuple
@@ -82,14 +81,7 @@ class Kernel:
                 while _helpers:
                     jit.allow(*_helpers.pop())
                 folder = self.account.folder()
-                try:
-                    os.makedirs(folder, mode=0o700, exist_ok=True)
-                    self.compiled = jit.compiled(self.source, arguments, folder)
-                except Exception:  # a damaged or read-only cache fails in any number of ways
-                    import shutil
-
-                    shutil.rmtree(folder, ignore_errors=True)
-                    self.compiled = jit.compiled(self.source, arguments, None)
+                self.compiled = jit.loaded(folder) or jit.compiled(self.source, arguments, folder)
             return self.compiled
 
 

@@ -122,11 +122,3 @@ def package_folder(name: str) -> str:
     package = os.path.dirname(os.path.dirname(os.path.abspath(__file__)))
     inside = os.path.join(package, name)
     return inside if os.path.isdir(inside) else os.path.join(os.path.dirname(package), name)
-
-
-def cache_folder() -> str:
-    """Where parser tables and compiled loops are kept. It may be missing or read-only."""
-    if chosen := os.environ.get("GREWRITE_CACHE_DIR"):
-        return chosen
-    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
-    return os.path.join(base or os.path.expanduser("~/.cache"), "grewrite")

@@ -3,20 +3,26 @@
 This builds on numba's internals, so pyproject.toml admits only the versions that the tests have passed with.
 """
 
+import os
+import pickle
+import zlib
 from collections.abc import Callable
 from typing import Any
 
 import numba
 import numpy as np
 from llvmlite import ir as llvm
-from numba.core import cgutils, ir, types
-from numba.core.compiler import CompilerBase, DefaultPassBuilder
+from numba.core import cgutils, ir, serialize, types
+from numba.core.compiler import CompilerBase, CompileResult, DefaultPassBuilder
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.compiler_machinery import FunctionPass, register_pass
+from numba.core.registry import cpu_target
 from numba.core.typed_passes import NopythonTypeInference
 from numba.core.types.containers import BaseTuple, UniTuple
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic, overload, register_jitable
+
+from grewrite.base import cache
 
 
 def _unsigned(index: Any) -> Any:
@@ -96,23 +102,28 @@ def allow(helper: Callable[..., Any], inline: bool) -> None:
         register_jitable(forceinline=inline, **_OPTIONS)(helper)
 
 
-def _from_cache(loop: Any, signature: Any) -> Any:
-    """Or None. Numba would first import all that compiling needs, which takes longer than all the rest of loading."""
+def _file_in(folder: str) -> str:
+    """Machine code suits one processor, and one version of numba."""
+    target = numba.__version__, cpu_target.target_context.codegen().magic_tuple()
+    return os.path.join(folder, f"{zlib.crc32(repr(target).encode()):08x}.loop")
+
+
+def loaded(folder: str) -> Callable[..., Any] | None:
+    """Numba's own cache would first import its compiler, which takes longer than all else here.
+
+    It also runs a damaged file without a look.
+    """
+    if not (stored := cache.recalled(_file_in(folder))):
+        return None
     with global_compiler_lock:
-        if not (found := loop._cache._load_overload(signature, loop.targetctx)):
-            return None
-        loop.add_overload(found)
-    return found.entry_point
+        _loops.append(loop := CompileResult._rebuild(cpu_target.target_context, *pickle.loads(stored)))
+    return loop.entry_point
 
 
-def compiled(source: Callable[..., Any], arguments: Any, folder: str | None) -> Callable[..., Any]:
-    """The function, compiled for such arguments, and kept in the folder if there is one."""
-    theirs, numba.config.CACHE_DIR = numba.config.CACHE_DIR, folder
-    try:
-        loop = numba.njit(nogil=True, cache=folder is not None, **_OPTIONS)(source)
-    finally:
-        numba.config.CACHE_DIR = theirs
-    _loops.append(loop)
+def compiled(source: Callable[..., Any], arguments: Any, folder: str) -> Callable[..., Any]:
+    """The function, compiled for such arguments, and kept in the folder."""
     signature = tuple(map(numba.typeof, arguments))
-    known = _from_cache(loop, signature) if folder else None
-    return known or loop.compile(signature)
+    _loops.append(loop := numba.njit([signature], nogil=True, **_OPTIONS)(source).overloads[signature])
+    with global_compiler_lock:
+        cache.keep(_file_in(folder), serialize.dumps(loop._reduce()))
+    return loop.entry_point

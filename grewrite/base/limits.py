@@ -33,11 +33,10 @@ class Limit(NamedTuple):
 
     def refusal(self, amount: float, what: str, span: Span | None = None) -> LimitError:
         needed = -int(-amount // self.scale)
-        return LimitError(
-            f"{what} {needed:,} {self.unit}, and the limit is {self.value // self.scale:,}",
-            span,
-            f"to allow it, set the environment variable {self.variable} to {needed} or more",
-        )
+        advice = f"to allow it, set the environment variable {self.variable} to {needed} or more"
+        if what.endswith("at least"):
+            advice = f"to allow it, raise the environment variable {self.variable}; it may take far more than {needed}"
+        return LimitError(f"{what} {needed:,} {self.unit}, and the limit is {self.value // self.scale:,}", span, advice)
 
 
 MEMORY = Limit("GREWRITE_MAX_MEMORY_MB", 2048, "MB", MEGABYTE)

@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from grewrite.base.files import cache_folder
+from grewrite.base.cache import cache_folder
 
 STEP_SECONDS = 2e-7  # what one unit of `work` takes when interpreted
 _FAIR_PART = 1 / 50  # of the time that compiling takes
@@ -19,7 +19,7 @@ _accounts: list["Account"] = []
 
 class Policy:
     mode = "never" if _NUMBA_IS_OFF else os.environ.get("GREWRITE_COMPILE", "auto")  # or "always"
-    load_seconds = 0.17  # of numba, and a few loops from the cache
+    load_seconds = 0.15  # of numba, and a few loops from the cache
     compile_seconds = 1.5  # of a usual loop. A program that asks once tends to ask again, so it waits no longer for any
     is_one_shot = False  # a command, which counts a long compilation in full, and what earlier commands spent
     spent = 0.0

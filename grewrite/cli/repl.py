@@ -13,8 +13,9 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import ColorDepth
 
 import grewrite
+from grewrite.base.cache import cache_folder
 from grewrite.base.errors import GrewriteError, code
-from grewrite.base.files import cache_folder, read_source, source_of
+from grewrite.base.files import read_source, source_of
 from grewrite.base.text import printable
 from grewrite.cli import journal
 from grewrite.cli.console import ERROR, FINE, Console, wants_colour

@@ -45,6 +45,10 @@ class Explanation(Report):
     def proof(self) -> Proof | None:
         return self._prove() if self._prove else None
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Functions cannot be pickled, so what they put off is done now."""
+        return vars(self) | {"_headline": self.headline, "proof": self.proof, "_prove": None}
+
     def __bool__(self) -> bool:
         return self.value
 

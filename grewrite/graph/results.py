@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from grewrite.base.cells import cell_for
 from grewrite.base.text import counted, spelled
@@ -39,6 +39,17 @@ class Report(ABC):
         if len(lines) > _NOTEBOOK_LINES:
             lines[-1] = "... shortened; print() shows all of it"
         return {"text/plain": "\n".join(lines)}
+
+
+class LongReport(Report):
+    """One whose JSON can be written without being held whole."""
+
+    @abstractmethod
+    def streamed_data(self) -> dict[str, Any]:
+        """With an iterator for each long list."""
+
+    def data(self) -> dict[str, Any]:
+        return {key: list(part) if isinstance(part, Iterator) else part for key, part in self.streamed_data().items()}
 
 
 def names_text(labels: Iterable[Label]) -> str:
@@ -96,6 +107,7 @@ class Lazy(Iterator[_Item]):
 
     def __init__(self, found: Iterable[_Item], notes: Callable[[], Sequence[str]] = tuple) -> None:
         self._found, self._ahead, self._notes = iter(found), deque[_Item](), notes
+        self._has_given = False
 
     @property
     def notes(self) -> Sequence[str]:
@@ -115,13 +127,19 @@ class Lazy(Iterator[_Item]):
         return bool(self._peek(1))
 
     def __next__(self) -> _Item:
-        return self._ahead.popleft() if self._ahead else next(self._found)
+        item = self._ahead.popleft() if self._ahead else next(self._found)
+        self._has_given = True
+        return item
+
+    def __reduce__(self) -> NoReturn:
+        raise TypeError("a lazy listing cannot be pickled, as it may be vast: take a `list` of it")
 
     def __repr__(self) -> str:
         first = [set_text(item) if isinstance(item, NodeSet) else str(item) for item in self._peek(_ITEMS_SHOWN + 1)]
         if len(first) > _ITEMS_SHOWN:
             first[-1] = "..."
-        return "\n".join([f"<{'; '.join(first) or 'none'}>", *self.notes])
+        nothing = "used up" if self._has_given else "none"
+        return "\n".join([f"<{'; '.join(first) or nothing}>", *self.notes])
 
 
 class Independence(NamedTuple):

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from grewrite.base import limits
 from grewrite.base.errors import GrewriteError, code, listed
 from grewrite.base.text import counted, spelled
 from grewrite.formats.data import summaries
@@ -19,6 +20,7 @@ from grewrite.numbers.sweeps import Array, is_whole_number
 from grewrite.queries import sets
 
 FEWEST_ROWS = 3
+_BYTES_PER_CELL = 24  # at the peak of working out the moments
 _LEVELS_SHOWN = 6
 _ROUND_OFF = 1e-9  # by which an eigenvalue of a correlation matrix may be negative
 
@@ -121,6 +123,8 @@ class _Observations(Sample):
             if len(occurring) > rows / 2:
                 raise GrewriteError(f"too few rows: {code(label)} has {len(occurring):,} levels in {rows:,} rows")
             variables += [Variable(label, levels[level]) for level in occurring[1:]]
+            needed = _BYTES_PER_CELL * rows * len(variables)
+            limits.MEMORY.check(needed, f"with the dummies of {code(label)}, the data would take")
             columns += [values == level for level in occurring[1:]]
         return moments_of(variables, columns)
 

@@ -12,7 +12,7 @@ from grewrite.graph.marks import BACK, DASHED, LINE
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.nodes import Label, Nodes
 from grewrite.graph.order import topological_order
-from grewrite.graph.results import Report
+from grewrite.graph.results import LongReport
 from grewrite.numbers.parameters import groups, linear_system
 from grewrite.numbers.sweeps import Array, is_whole_number
 from grewrite.numbers.system import Induced, LinearSystem
@@ -21,7 +21,7 @@ from grewrite.queries import sets
 _COPIES = 3  # of the data, that are alive at once
 
 
-class Data(Report):
+class Data(LongReport):
     """`values` has a row for each observation. `data["Y"]` is a column, and `dict(data)` suits pandas."""
 
     def __init__(self, columns: Sequence[Label], values: Array) -> None:
@@ -43,7 +43,7 @@ class Data(Report):
     def lines(self) -> Iterator[str]:
         return (line.removesuffix("\n") for line in self.table(","))
 
-    def data(self) -> dict[str, Any]:
+    def streamed_data(self) -> dict[str, Any]:
         rows = [str(row + 1) for row in range(len(self.values))]
         return {"rows": rows, "columns": list(map(str, self.columns)), "values": (row.tolist() for row in self.values)}
 

@@ -7,17 +7,15 @@ import marshal
 import os
 import sys
 import zlib
-from contextlib import suppress
 from functools import cache
 from typing import Any, NamedTuple
 
-from grewrite.base.errors import GrewriteError
-from grewrite.base.files import cache_folder, package_folder, write_atomically
+from grewrite.base.cache import cache_folder, keep, recalled
+from grewrite.base.files import package_folder
 
 DROP, KEEP, SPLICE = range(3)  # what becomes of each symbol of a production
 # Its name, those choices, and whether a lone child replaces it. A plain tuple, since marshal stores no other.
 Production = tuple[str, list[int], bool]
-_CHECKSUM_BYTES = 4
 
 
 class ParseTables(NamedTuple):
@@ -36,20 +34,11 @@ def tables(grammar: str) -> ParseTables:
         text = file.read()
     version = zlib.crc32(text + repr((sys.version, os.stat(__file__).st_mtime_ns)).encode())
     path = os.path.join(cache_folder(), f"{grammar}-{version:08x}.tables")
-    with suppress(OSError), open(path, "rb") as file:
-        checksum, stored = file.read(_CHECKSUM_BYTES), file.read()
-        if stored and checksum == _checksum(stored):
-            return ParseTables(*marshal.loads(stored))
+    if stored := recalled(path):
+        return ParseTables(*marshal.loads(stored))
     made = _make(text.decode())
-    stored = marshal.dumps(tuple(made))
-    with suppress(OSError, GrewriteError):
-        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-        write_atomically(path, [_checksum(stored), stored])
+    keep(path, marshal.dumps(tuple(made)))
     return made
-
-
-def _checksum(data: bytes) -> bytes:
-    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
 
 
 def _make(text: str) -> ParseTables:

@@ -1,6 +1,8 @@
 """The Python interface, where it differs from scripts."""
 
 import doctest
+import json
+import pickle
 
 import numpy as np
 import pytest
@@ -113,3 +115,26 @@ def test_notebooks_show_graphs_proofs_and_matrices():
     assert "covariance matrix" in matrix["text/plain"]
     assert "<svg" in GRAPH._repr_svg_()
     assert "<th>&lt;b&gt;</th>" in gw.model('"<b>" ~ 1').numeric("cov")._repr_html_()
+
+
+def test_a_listing_that_was_read_does_not_say_that_there_was_none():
+    found = gw.model("x -> y; x <- a -> y").adjust("x", "y")
+    assert (repr(found), list(found), repr(found)) == ("<{a}>", [("a",)], "<used up>")
+    with pytest.raises(TypeError, match="take a `list`"):
+        pickle.dumps(found)
+
+
+def test_a_worker_can_send_back_any_result():
+    model = gw.model("Y ~ 0.5*X + 2*U; X ~ 1*U + 1*Z")
+    data = model.simulate(50, seed=1)
+    results = [model.classify(), model.independences(), model.identify("X", "Y"), model.trace("mag")]
+    results += [model.why_dsep("Z", "Y"), model.why_dsep("Z", "U"), model.why_adjust("X", "Y", [])]
+    results += [
+        model.cov().why("Y", "<->", "Z"),
+        model.cov().why("U", "<->", "Z"),
+        model.essential().why("Z", "->", "X"),
+    ]
+    results += [data, model.fit(data), model.test(data), model.estimate("X", "Y", data), model.query("paths X, Y")]
+    for result in results:
+        twin = pickle.loads(pickle.dumps(result))
+        assert (str(twin), json.dumps(twin.data())) == (str(result), json.dumps(result.data()))

@@ -10,7 +10,7 @@ from grewrite.base.errors import GrewriteError
 from grewrite.base.text import counted
 from grewrite.formats.pictures.chart import Dot, chart
 from grewrite.graph.mixed import MixedGraph
-from grewrite.graph.results import Independence, Report
+from grewrite.graph.results import Independence, LongReport
 from grewrite.numbers.sample import Sample, Source, observed_labels, read_sample
 from grewrite.numbers.sweeps import Array
 from grewrite.numbers.testing.choosing import Tester
@@ -40,7 +40,7 @@ class Shipley(NamedTuple):
     p: float
 
 
-class Checks(Report):
+class Checks(LongReport):
     """`checks`, those of them `rejected`, and for a DAG `shipley`. True if some were tested, and none is rejected."""
 
     columns = ("a", "b", "given", *Check._fields[1:])
@@ -98,7 +98,7 @@ class Checks(Report):
     def records(self) -> list[dict[str, Any]]:
         return [{key: value for key, value in entry.items() if key != "statement"} for entry in self._entries()]
 
-    def data(self) -> dict[str, Any]:
+    def streamed_data(self) -> dict[str, Any]:
         return {
             "value": self._entries(),
             "rejected": len(self.rejected),

@@ -127,11 +127,17 @@ class Adjustment(Effect):
     def dead_end(self) -> list[str]:
         """Where no set is valid: why, and what else to try."""
         if self.is_identified is None:
-            return self.obstacles
+            return self.obstacles or [self._why_a_path_stays_open]
         if self.is_identified:
             return [*self.obstacles, "the effect is identified all the same: `identify` gives the formula"]
         way_out = "`identify` shows why; in a linear model, `instruments` may still find it"
         return [*self.obstacles, f"nor does any other formula give the effect: {way_out}"]
+
+    @property
+    def _why_a_path_stays_open(self) -> str:
+        if self.is_direct and not sets.are_disjoint(self.x, self.forbidden):
+            return f"{self.names(self.x)} descends from {self.names(self.y)}, so it can have no effect on it"
+        return "each set that may be adjusted for leaves some path open: `why adjust` shows one for a set"
 
     def optimal_set(self) -> NodeSet | None:
         """The valid set of least asymptotic variance: all that shields Y, as close to Y as can be.

@@ -32,8 +32,9 @@ class Classification(Report):
             raise reading.refusal(graph, "classify")
         plain = MixedGraph(graph.node_table, graph.edge_table)
         self.offences: dict[str, str] = {}
-        self._tried = {name: row for name, row in _CLASSES.items() if name != "pag" or graph.kind == "pag"}
-        for name, row in self._tried.items():
+        self._tried = [name for name in _CLASSES if name != "pag" or graph.kind == "pag"]
+        for name in self._tried:
+            row = _CLASSES[name]
             if row.within in self.offences:
                 self.offences[name] = f"it is not {_CALLED[row.within]}"
             elif found := row.offence(plain):

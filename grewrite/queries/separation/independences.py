@@ -12,7 +12,7 @@ from grewrite.engine.run import search
 from grewrite.graph.batches import SetBatch
 from grewrite.graph.mixed import MixedGraph
 from grewrite.graph.pairs import Ids
-from grewrite.graph.results import Independence, Report
+from grewrite.graph.results import Independence, LongReport
 from grewrite.queries import reading, sets
 from grewrite.queries.library import builtin
 from grewrite.queries.separation.separators import for_separators, pair_separators
@@ -21,7 +21,7 @@ VARIANTS = ("pairs", "basis", "local")
 _BYTES_PER_STATEMENT = 100
 
 
-class Independences(Report, Sequence[Independence]):
+class Independences(LongReport, Sequence[Independence]):
     """A sequence of statements, kept as arrays until one is asked for."""
 
     columns = ("a", "b", "given")
@@ -62,12 +62,12 @@ class Independences(Report, Sequence[Independence]):
         for a, b, given in self._rows(list(map(spelled, self._nodes)), list(map(spelled, self._always))):
             yield Independence.text(a, ", ".join(b), ", ".join(given))
 
-    def data(self) -> dict[str, Any]:
+    def streamed_data(self) -> dict[str, Any]:
         rows = self._rows(list(map(str, self._nodes)), list(map(str, self._always)))
         return {"value": ({"a": [a], "b": b, "given": given} for a, b, given in rows)}
 
     def records(self) -> list[dict[str, Any]]:
-        return list(self.data()["value"])
+        return self.data()["value"]
 
 
 def require_variant(variant: str) -> None:

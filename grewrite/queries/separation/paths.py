@@ -5,7 +5,7 @@ The paths that are still to come are split by the step at which they part from o
 
 import heapq
 from collections.abc import Iterator
-from itertools import count
+from itertools import count, filterfalse
 from typing import Any, NamedTuple
 
 from grewrite.base import limits
@@ -22,6 +22,7 @@ from grewrite.queries.causal.effect import ends_of, require_single
 from grewrite.queries.library import builtin
 
 SORTS = ("open", "biasing", "causal")
+_BYTES_PER_WAITING, _BYTES_PER_STEP = 700, 16
 _ANY = Groups((), (), (), further=((0,),))
 _OPEN = Groups((), (), (), further=tuple((parameter,) for parameter in range(5)))
 
@@ -118,21 +119,29 @@ class _Lister:
             return letter == ARROW
         return arriving is None or self._may_leave(arriving, node, has_head_near(letter))
 
+    def _is_longer(self, branch: _Branch) -> bool:
+        """Whether its paths must be longer than the route that it parts from."""
+        return branch.depth == len(branch.route.letters) - 1 and branch.node != self._y
+
     def routes(self, x: int) -> Iterator[_Route]:
-        """A route's branches wait under its length, and are searched one by one when that comes up."""
+        """A route's branches wait under the least length that they can have, and are searched when that comes up."""
         turn = count()
         waiting = [_Waiting(0, True, next(turn), self._branches(_Route([x], []), 0))]
         while waiting:
-            first = waiting[0]
-            if isinstance(first.item, _Found):
-                yield first.item.route
-                heapq.heapreplace(waiting, _Waiting(first.length, True, next(turn), self._branches(*first.item)))
-            elif (branch := next(first.item, None)) is None:
+            length, _, _, item = waiting[0]
+            if isinstance(item, _Found):
+                yield item.route
+                as_long = filterfalse(self._is_longer, self._branches(*item))
+                longer = filter(self._is_longer, self._branches(item.route, max(item.fixed, length - 1)))
+                heapq.heapreplace(waiting, _Waiting(length, True, next(turn), as_long))
+                heapq.heappush(waiting, _Waiting(length + 1, True, next(turn), longer))
+            elif (branch := next(item, None)) is None:
                 heapq.heappop(waiting)
             elif route := self._shortest(branch):
-                heapq.heappush(
-                    waiting, _Waiting(len(route.letters), False, next(turn), _Found(route, branch.depth + 1))
-                )
+                found = _Found(route, branch.depth + 1)
+                heapq.heappush(waiting, _Waiting(len(route.letters), False, next(turn), found))
+                needed = len(waiting) * (_BYTES_PER_WAITING + _BYTES_PER_STEP * length)
+                limits.MEMORY.check(needed, "the paths that are yet to be listed would take at least")
 
     def described(self, route: _Route) -> Path:
         nodes, letters = route

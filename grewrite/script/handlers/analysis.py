@@ -1,9 +1,11 @@
 """What to test, and what to adjust for."""
 
+import sys
 from collections.abc import Iterator
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
+from grewrite.base import limits
 from grewrite.formats.pictures.emphasis import Emphasis
 from grewrite.graph.pairs import Ids
 from grewrite.graph.results import NodeSet, names_text, set_text
@@ -18,16 +20,26 @@ from grewrite.script.answers import Answer, InstrumentListing, Listing, PathList
 from grewrite.script.request import Request
 
 _LISTED_BY_DEFAULT = 1000  # there can be exponentially many
-_Item = TypeVar("_Item")
+_BYTES_PER_ITEM = 200  # beside its own tuples, for sorting and drawing it
+_Item = TypeVar("_Item", bound=tuple[Any, ...])
 
 
 def independences(request: Request) -> Answer:
     return Answer(statements.independences(request.graph, request.word().text if request.arguments else "pairs"))
 
 
+def _bytes_of(item: tuple[Any, ...]) -> int:
+    inner = (part for part in item if isinstance(part, tuple))
+    return _BYTES_PER_ITEM + sum(map(sys.getsizeof, (item, *inner)))
+
+
 def _first(request: Request, found: Iterator[_Item]) -> tuple[list[_Item], bool]:
     """As many as the limit allows, and whether those are all."""
-    shown = list(islice(found, request.whole_number(request.options.get("limit"), _LISTED_BY_DEFAULT)))
+    shown, needed = [], 0
+    for item in islice(found, request.whole_number(request.options.get("limit"), _LISTED_BY_DEFAULT)):
+        shown.append(item)
+        needed += _bytes_of(item)
+        limits.MEMORY.check(needed, "the listing would take at least")
     return shown, next(found, None) is None
 
 

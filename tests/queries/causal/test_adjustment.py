@@ -219,3 +219,11 @@ def test_a_lazy_listing_prints_its_first_sets_and_keeps_them():
     assert repr(found).startswith("<{a0, a1,") and repr(found).endswith("; ...>")
     assert next(found) == tuple(f"a{n}" for n in range(30))
     assert not any(a == b for a, b in combinations([next(found) for _ in range(8)], 2))
+
+
+@pytest.mark.parametrize(
+    ("model", "reason"),
+    [("y -> m -> x", "x descends from y"), ("x -> y; x <-> y", "leaves some path open")],
+)
+def test_a_direct_effect_without_a_set_says_why(model, reason):
+    assert reason in script(f"{model}; adjust x, y effect direct").out

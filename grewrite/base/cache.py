@@ -1,0 +1,38 @@
+"""Files that only save time. One that is missing or damaged, or cannot be written, does no harm."""
+
+import os
+import sys
+import zlib
+from contextlib import suppress
+
+from grewrite.base.errors import GrewriteError
+from grewrite.base.files import write_atomically
+
+_CHECKSUM_BYTES = 4
+
+
+def _checksum(data: bytes) -> bytes:
+    return zlib.crc32(data).to_bytes(_CHECKSUM_BYTES)
+
+
+def recalled(path: str) -> bytes | None:
+    with suppress(OSError), open(path, "rb") as file:
+        checksum, data = file.read(_CHECKSUM_BYTES), file.read()
+        if data and checksum == _checksum(data):
+            return data
+    return None
+
+
+def keep(path: str, data: bytes) -> None:
+    with suppress(OSError, GrewriteError):
+        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
+        os.makedirs(os.path.dirname(path), exist_ok=True)
+        write_atomically(path, [_checksum(data), data])
+
+
+def cache_folder() -> str:
+    """Where parser tables and compiled loops are kept. It may be missing or read-only."""
+    if chosen := os.environ.get("GREWRITE_CACHE_DIR"):
+        return chosen
+    base = os.environ.get("LOCALAPPDATA" if sys.platform == "win32" else "XDG_CACHE_HOME")
+    return os.path.join(base or os.path.expanduser("~/.cache"), "grewrite")
