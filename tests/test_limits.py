@@ -239,3 +239,11 @@ def test_the_dummies_of_a_regression_count_against_the_memory_limit(monkeypatch)
 def test_memory_that_the_system_refuses_is_a_memory_error():
     with pytest.raises(MemoryError):
         reserved_cells(1 << 60)
+
+
+def test_a_graph_keeps_nothing_for_each_transform_that_searched_it():
+    graph = chain(10)
+    for _ in range(20):
+        (rules,) = gw.parse_rules("transform t(S) { return on S + an(S) }").values()
+        assert len(graph.apply(rules, 3).nodes) == 4
+    assert len(graph.edge_table.adjacency.spare) == 2

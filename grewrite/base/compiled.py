@@ -81,7 +81,7 @@ class Kernel:
                 while _helpers:
                     jit.allow(*_helpers.pop())
                 folder = self.account.folder()
-                self.compiled = jit.loaded(folder) or jit.compiled(self.source, arguments, folder)
+                self.compiled = jit.loaded(arguments, folder) or jit.compiled(self.source, arguments, folder)
             return self.compiled
 
 

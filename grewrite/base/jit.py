@@ -102,18 +102,25 @@ def allow(helper: Callable[..., Any], inline: bool) -> None:
         register_jitable(forceinline=inline, **_OPTIONS)(helper)
 
 
-def _file_in(folder: str) -> str:
-    """Machine code suits one processor, and one version of numba."""
-    target = numba.__version__, cpu_target.target_context.codegen().magic_tuple()
-    return os.path.join(folder, f"{zlib.crc32(repr(target).encode()):08x}.loop")
+def _types_of(argument: Any) -> Any:
+    if isinstance(argument, tuple):
+        return getattr(argument, "_fields", ()), *map(_types_of, argument)
+    return np.asarray(argument).dtype, np.ndim(argument)
 
 
-def loaded(folder: str) -> Callable[..., Any] | None:
-    """Numba's own cache would first import its compiler, which takes longer than all else here.
+def _file_in(folder: str, arguments: Any) -> str:
+    """Machine code suits one processor, one version of numba, and arguments of some types."""
+    processor = cpu_target.target_context.codegen().magic_tuple()
+    suits = repr((processor, numba.__version__, _types_of(tuple(arguments))))
+    return os.path.join(folder, f"{zlib.crc32(suits.encode()):08x}.loop")
 
-    It also runs a damaged file without a look.
+
+def loaded(arguments: Any, folder: str) -> Callable[..., Any] | None:
+    """The function that `compiled` kept, if it is there.
+
+    Numba's own cache would first import its compiler, which doubles the time, and would run a damaged file.
     """
-    if not (stored := cache.recalled(_file_in(folder))):
+    if not (stored := cache.recalled(_file_in(folder, arguments))):
         return None
     with global_compiler_lock:
         _loops.append(loop := CompileResult._rebuild(cpu_target.target_context, *pickle.loads(stored)))
@@ -125,5 +132,5 @@ def compiled(source: Callable[..., Any], arguments: Any, folder: str) -> Callabl
     signature = tuple(map(numba.typeof, arguments))
     _loops.append(loop := numba.njit([signature], nogil=True, **_OPTIONS)(source).overloads[signature])
     with global_compiler_lock:
-        cache.keep(_file_in(folder), serialize.dumps(loop._reduce()))
+        cache.keep(_file_in(folder, arguments), serialize.dumps(loop._reduce()))
     return loop.entry_point

@@ -70,7 +70,7 @@ class Account:
         return self._spent_before_job + coming < Policy.load_seconds and not has_run_away
 
     def folder(self) -> str:
-        """Named after the sources: numba itself would miss a change to a helper or a constant in another file."""
+        """Named after the sources, with those of the helpers and constants that the loop may use."""
         folders = dict.fromkeys(map(os.path.dirname, (self._source.__code__.co_filename, __file__)))
         files = [entry for folder in folders for entry in os.scandir(folder) if entry.name.endswith(".py")]
         stamps = sorted((entry.path, entry.stat().st_mtime_ns) for entry in files)

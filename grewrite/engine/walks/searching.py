@@ -87,11 +87,14 @@ def _searched_pieces(
     ground: Ground, automaton: Automaton, results: int, sources: Ids, rows: Ids, allowance: int, rate: int
 ) -> list[Piece]:
     """A piece for each result; or none, if the steps run out. `rows` are the sources' numbers in the result."""
-    size, steps = ground.index.size, rate * len(sources)
-    lengths, used = np.empty((results, len(sources)), np.int32), np.zeros(results, np.int64)
-    members = np.empty((results, min(allowance + steps, size * len(sources)) + 1), np.int32)
-    seen, stack = np.zeros(size * (automaton.size - 1), np.int32), np.empty((size * automaton.size + 1, 2), np.int32)
-    search = Search(seen, stack, np.zeros(size, np.int8), np.empty(size + 1, np.int32), lengths, members, used)
+    size = ground.index.size
+    most_members = min(allowance + rate * len(sources), size * len(sources))
+    seen = np.zeros(size * (automaton.size - 1), np.int32)
+    stack = np.empty((size * automaton.size + 1, 2), np.int32)
+    accepted, found = np.zeros(size, np.int8), np.empty(size + 1, np.int32)
+    lengths = np.empty((results, len(sources)), np.int32)
+    members, used = np.empty((results, most_members + 1), np.int32), np.zeros(results, np.int64)
+    search = Search(seen, stack, accepted, found, lengths, members, used)
     places = Places(ground.index.arrays, ground.classes, automaton.moves)
     if not search_rows(_budget(ground, results) / 2, places, sources, ground.keeps_loops, search, allowance, rate):
         return []
@@ -114,8 +117,10 @@ def searched_pairs(ground: Ground, automaton: Automaton, letters: Sequence[int],
         return _searched_pieces(ground, automaton, len(letters), sources[own], rows[own], allowance, rate)
 
     parts = in_parallel(search, threads)
+    if not all(parts):
+        return {}
     found: dict[int, Pairs] = {}
-    for result, letter in enumerate(letters if all(parts) else ()):
+    for result, letter in enumerate(letters):
         pairs = SparseRows([pieces[result] for pieces in parts], ground.new_id, is_symmetric(letter))
         found[letter] = pairs.transposed() if flipped else pairs
     return found

@@ -34,16 +34,13 @@ _SHARE_THAT_TELLS = 1 / 8  # of the memory limit; from less, the size of all ans
 
 
 class _Desk(NamedTuple):
-    """What `search_one` needs on a graph, whatever the question."""
+    """What `search_one` needs on a graph, whatever the question. Spreads of the same shape share it."""
 
-    steps: float
-    script: Script
     order: Ids
     places: Ids
     ranges: Ids
     bounds: Any  # the same as one row, which is quick to write
     memories: list[Memory]
-    width: int
     sizes: Ids
     found: Ids
 
@@ -163,18 +160,19 @@ class Spread:
 
     def search_one(self, index: Adjacency, inputs: Sequence[Ids]) -> list[Ids]:
         """The members of each output. For one question, laying out a batch would take longer than a small search."""
-        spare = index.spare.get(self) or index.spare.setdefault(self, [])
+        width, script = self._tables_for(index)
+        spare = index.spare.setdefault(("desk", width, len(inputs), len(self._outputs)), [])
         try:
             desk = spare.pop()
         except IndexError:
-            desk = self._new_desk(index)
-        steps, script, order, places, ranges, bounds, memories, width, sizes, found = desk
+            desk = self._new_desk(index, width)
+        order, places, ranges, bounds, memories, sizes, found = desk
         end = 0
         for number, nodes in enumerate(inputs):
             bounds[2 * number] = end
             bounds[2 * number + 1] = end = end + len(nodes)
         items, memory = np.concatenate(inputs, dtype=np.int32), _borrowed(memories, index.size, width)
-        spread(steps, index.arrays, order, places, script, ranges, items, memory, sizes, found)
+        spread(_steps_for(index, script), index.arrays, order, places, script, ranges, items, memory, sizes, found)
         outputs, end = [], 0
         for output in range(len(sizes)):
             start, end = end, end + sizes.item(output, 0)
@@ -183,17 +181,13 @@ class Spread:
         spare.append(desk)
         return outputs
 
-    def _new_desk(self, index: Adjacency) -> _Desk:
-        width, script = self._tables_for(index)
+    def _new_desk(self, index: Adjacency, width: int) -> _Desk:
         ranges = np.empty((1, len(self._inputs), 2), np.int32)
         return _Desk(
-            _steps_for(index, script),
-            script,
             *sweep_order(index),
             ranges,
             bounds=ranges.reshape(-1).data,
             memories=_spare_memories(index, width),
-            width=width,
             sizes=np.empty((len(self._outputs), LANES), np.int32),
             found=np.empty(index.size * len(self._outputs), np.int32),
         )
