@@ -11,7 +11,7 @@ import networkx as nx
 
 import grewrite as gw
 from benchmarks import peers
-from benchmarks.models import Model
+from benchmarks.models import Model, deep, random_dag
 from benchmarks.timing import compared
 
 _GRAPHS = 200
@@ -71,13 +71,15 @@ def policy():
             settings = os.environ | {"GREWRITE_COMPILE": mode}
             return lambda: subprocess.run(words, env=settings, capture_output=True, check=True).stdout, bytes.splitlines
 
-        for query, size in (
-            ("essential", 1000),
-            ("essential", 5000),
-            ("essential", 30_000),
-            ("mag", 5000),
-            ("con", 5000),
+        for query, size, shape in (
+            ("essential", 1000, random_dag),
+            ("essential", 5000, random_dag),
+            ("essential", 30_000, random_dag),
+            ("mag", 5000, random_dag),
+            ("con", 5000, random_dag),
+            ("pag", 1000, random_dag),
+            ("instruments 0, 1", 5000, deep),
         ):
-            Model(size).graph.save(path)
+            Model(size, shape).graph.save(path)
             fixed = {mode: command(mode, query) for mode in ("always", "never")}
-            yield compared(f"a fresh process, {query}", size, 0.8, command("auto", query), fixed)
+            yield compared(f"a fresh process, {query.split()[0]}", size, 0.8, command("auto", query), fixed)

@@ -11,6 +11,7 @@ from grewrite.base.cache import cache_folder
 
 STEP_SECONDS = 2e-7  # what one unit of `work` takes when interpreted
 _FAIR_PART = 1 / 50  # of the time that compiling takes
+_TRIAL_SECONDS = 0.005  # of a job: many find no match, and end at once whatever their estimate
 _MOST_OVERRUN = 2  # times the cost of loading
 _DEBT, _SECONDS_PER_MARK = ".interpreted", 0.1
 _NUMBA_IS_OFF = os.environ.get("NUMBA_DISABLE_JIT", "").strip() not in ("", "0")
@@ -65,9 +66,11 @@ class Account:
         if self._spent_before_job is None:
             foreseen = coming + self._spent  # a loop that was called again and again tends to go on as long
             return Policy.spent + foreseen < Policy.load_seconds
+        is_untried = Policy.spent - self._spent_before_job < _TRIAL_SECONDS
         # A job may overrun its estimate, and loading near its end would pay twice.
+        looks_short = self._spent_before_job + coming < Policy.load_seconds
         has_run_away = Policy.spent > _MOST_OVERRUN * Policy.load_seconds
-        return self._spent_before_job + coming < Policy.load_seconds and not has_run_away
+        return (is_untried or looks_short) and not has_run_away
 
     def folder(self) -> str:
         """Named after the sources, with those of the helpers and constants that the loop may use."""

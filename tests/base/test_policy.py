@@ -58,7 +58,16 @@ def test_a_job_that_overruns_counts_only_against_the_next():
     account.charge(1.5 * LOAD)
     assert not repays(account, 0.5 * LOAD)
     account.begin_job()
+    account.charge(0.01)
     assert repays(account, 0.5 * LOAD)
+
+
+def test_a_job_is_tried_before_its_estimate_is_believed():
+    account = cached()
+    account.begin_job()
+    assert not repays(account, 2 * LOAD)
+    account.charge(0.01)
+    assert repays(account, 2 * LOAD)
 
 
 def test_a_job_that_runs_away_has_its_loop_loaded():

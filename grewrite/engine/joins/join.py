@@ -59,6 +59,7 @@ class Join:
         self.stages, self._ending, self._alive = stages, ending, alive
         self.into_new_graph = ending is not None and ending.into_new_graph
         self._renamings = _renamings(stages[-1]) if self.into_new_graph else {}
+        self._rule_count = sum(len(stage.rules) for stage in stages)
         self._batches: dict[object, list[Batch]] = {}
 
     def _returns(self, number: int) -> bool:
@@ -100,7 +101,7 @@ class Join:
         """None if anything goes wrong, since only a run of its own can say where."""
         sets = dict(state.sets)
         with suppress(Fault, Oscillation, OutOfMemory):
-            relations = Relations(state)
+            relations = Relations(state, self._rule_count)
             for batch in self._batches_for(range(len(self.stages)), relations.letters()):
                 batch.run(relations)
             return relations
@@ -110,7 +111,7 @@ class Join:
     def _stage_by_stage(self, state: State, observer: Observer | None, label: _Labeller) -> Relations:
         number = 0
         try:
-            relations = Relations(state)
+            relations = Relations(state, self._rule_count)
             for number in range(len(self.stages)):
                 present = relations.letters()
                 for batch in self._batches_for(range(number, number + 1), present, observer is not None):

@@ -18,13 +18,15 @@ from grewrite.graph.adjacency import Neighbours
 from grewrite.graph.marks import MIRROR, STORED
 from grewrite.graph.pairs import NO_IDS, Ids, Pairs, SparseRows, mask_of
 
+_WORK_PER_MATCHING = 16  # steps for each edge and each rule, at a guess
 _EDGES = [(letter, Predicate(letter, 2)) for letter in STORED]
 
 
 class Relations:
-    def __init__(self, state: State) -> None:
-        self._state = state
-        self.store = Store(state.size, state.edges.count)
+    def __init__(self, state: State, rules: int) -> None:
+        self._state, edges = state, state.edges.count
+        self.store = Store(state.size, edges)
+        self._work_of_all = _WORK_PER_MATCHING * edges * rules
         self._running: JoinProgram | None = None
         self.indexes: dict[Index, Rows] = {}
         self.changed: dict[Predicate, None] = {}  # the store has their facts, and the state no longer
@@ -76,7 +78,7 @@ class Relations:
     def start(self, program: JoinProgram) -> Run:
         code, self._running = program.code, program
         rows = [self._rows_for(program, *wanted) for wanted in zip(code.indexes, code.searched, strict=True)]
-        return Run(self.store, code, rows)
+        return Run(self.store, code, rows, self._work_of_all)
 
     def in_waves(self, program: JoinProgram) -> bool:
         """Run a program whose rows need each other. False if they do so in no order that could be found."""

@@ -53,14 +53,15 @@ class Fault(Exception):
 
 
 class Run:
-    def __init__(self, store: Store, program: Assembled, rows: Sequence[Rows]) -> None:
+    def __init__(self, store: Store, program: Assembled, rows: Sequence[Rows], work_of_all: int) -> None:
+        """`work_of_all` foresees the passes that follow, since together they may repay the compiled loop."""
         self._store, self._program, self._rows = store, program, rows
         self._indexes = Indexes(
             np.array([each.base for each in rows], np.int64),
             np.array([each.facts for each in rows], np.int64),
             np.array([each.is_searched for each in rows], np.bool_),
         )
-        self._work = _WORK_PER_FACT * sum(each.facts for each in rows)
+        self._work = max(_WORK_PER_FACT * sum(each.facts for each in rows), work_of_all)
         advance.account.begin_job()
         self._fired, self._halt = np.zeros(len(program.rules), np.int64), np.zeros(1, np.bool_)
         self._lane = store.lane(0, program.needs)
