@@ -31,7 +31,7 @@ from grewrite.engine.joins.tables import (
 from grewrite.engine.program import Rule
 
 FUEL = 20_000_000  # steps between chances to hear Ctrl-C
-STEPS_ALONE = 400_000  # less work than this does not repay waking a thread
+STEPS_ALONE = 200_000  # less work than this does not repay waking a thread
 TRIAL_STEPS = 60_000  # enough to tell short rows from long ones
 LONG_GROWTH = 12  # rows are long if they grow by this many facts for each node and fact that there was
 _INTERPRETED_FUEL = 20_000  # and between chances to change to the compiled loop
