@@ -1,5 +1,6 @@
 """Large inputs work, and those past a limit are refused before memory is taken. Nothing here is timed."""
 
+import re
 import tracemalloc
 from concurrent.futures import ThreadPoolExecutor
 from itertools import combinations, islice, pairwise
@@ -36,7 +37,8 @@ def peak_bytes(job):
 def refusal(job):
     with pytest.raises(gw.LimitError) as caught:
         job()
-    assert "the environment variable GREWRITE_MAX_" in caught.value.help
+    is_lower_bound = re.search(r"at least [\d,]+ \D+, and the limit", caught.value.message)
+    assert f"{'raise' if is_lower_bound else 'set'} the environment variable GREWRITE_MAX_" in caught.value.help
     return caught.value.message
 
 

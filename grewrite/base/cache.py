@@ -23,10 +23,15 @@ def recalled(path: str) -> bytes | None:
     return None
 
 
+def make_room_for(path: str) -> None:
+    """The folders of a file in the cache, for this user alone."""
+    for folder in (cache_folder(), os.path.dirname(path)):
+        os.makedirs(folder, mode=0o700, exist_ok=True)
+
+
 def keep(path: str, data: bytes) -> None:
     with suppress(OSError, GrewriteError):
-        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-        os.makedirs(os.path.dirname(path), exist_ok=True)
+        make_room_for(path)
         write_atomically(path, [_checksum(data), data])
 
 

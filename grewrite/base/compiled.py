@@ -78,10 +78,12 @@ class Kernel:
                     Policy.mode = "never"
                     return lambda *arguments: self(0, *arguments)
                 Policy.numba_ready = True
-                while _helpers:
-                    jit.allow(*_helpers.pop())
                 folder = self.account.folder()
-                self.compiled = jit.loaded(arguments, folder) or jit.compiled(self.source, arguments, folder)
+                if not (loop := jit.loaded(arguments, folder)):
+                    while _helpers:
+                        jit.allow(*_helpers.pop())
+                    loop = jit.compiled(self.source, arguments, folder)
+                self.compiled = loop
             return self.compiled
 
 

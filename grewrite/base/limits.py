@@ -32,6 +32,7 @@ class Limit(NamedTuple):
             raise self.refusal(amount, what, span)
 
     def refusal(self, amount: float, what: str, span: Span | None = None) -> LimitError:
+        """If `what` ends in "at least", the amount is only a lower bound, and is not offered as enough."""
         needed = -int(-amount // self.scale)
         advice = f"to allow it, set the environment variable {self.variable} to {needed} or more"
         if what.endswith("at least"):

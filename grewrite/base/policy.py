@@ -7,7 +7,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
-from grewrite.base.cache import cache_folder
+from grewrite.base.cache import cache_folder, make_room_for
 
 STEP_SECONDS = 2e-7  # what one unit of `work` takes when interpreted
 _FAIR_PART = 1 / 50  # of the time that compiling takes
@@ -90,8 +90,8 @@ class Account:
         """As marks in a file, to which several commands can add at once."""
         if self.long_compile_seconds and self._is_cached is False:
             with suppress(OSError):
-                os.makedirs(os.path.dirname(self.folder()), mode=0o700, exist_ok=True)
-                with open(self.folder() + _DEBT, "ab") as file:
+                make_room_for(path := self.folder() + _DEBT)
+                with open(path, "ab") as file:
                     file.write(b"." * int(self._spent / _SECONDS_PER_MARK))
 
 

@@ -13,7 +13,7 @@ from prompt_toolkit.key_binding import KeyBindings, KeyPressEvent
 from prompt_toolkit.output import ColorDepth
 
 import grewrite
-from grewrite.base.cache import cache_folder
+from grewrite.base.cache import cache_folder, make_room_for
 from grewrite.base.errors import GrewriteError, code
 from grewrite.base.files import read_source, source_of
 from grewrite.base.text import printable
@@ -56,8 +56,7 @@ def is_unfinished(text: str) -> bool:
 
 def _history() -> History:
     with suppress(OSError):
-        os.makedirs(cache_folder(), mode=0o700, exist_ok=True)
-        path = os.path.join(cache_folder(), "history")
+        make_room_for(path := os.path.join(cache_folder(), "history"))
         os.close(os.open(path, os.O_CREAT | os.O_APPEND | os.O_WRONLY, 0o600))
         return FileHistory(path)
     return InMemoryHistory()

@@ -26,6 +26,10 @@ class Report(ABC):
     def data(self) -> dict[str, Any]:
         """The keys of its JSON object. Names are strings."""
 
+    def streamed_data(self) -> dict[str, Any]:
+        """The same for writing, where a long list may be an iterator."""
+        return self.data()
+
     def reasons_for_verdict(self) -> Iterable[str]:
         """If it holds a verdict: why, for an `assert` that expected the other."""
         return self.lines()

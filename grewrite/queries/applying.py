@@ -113,16 +113,15 @@ def outcome_of(graph: AnyGraph, made: Recipe, conditioned: Ids) -> Any:
     if transform.program.result_set is not None:
         nodes = NodeSet(model.node_table.named(kept))
         return Verdict(nodes) if transform.linked.form == "verdict" else nodes
-    details = partial(_details, working, state.edges, kept, conditioned if transform.definition.given else None)
+    details = partial(_details, working, state.edges, kept, conditioned, bool(transform.definition.given))
     origin = Origin(model, made if model is graph else made._replace(model=graph))
     return type(graph)(model.node_table.subset(kept), state.edges, details, origin)
 
 
-def _details(working: Working, edges: Edges, kept: Ids, conditioned: Ids | None) -> Details:
-    """`conditioned` is None if the transform has no conditioning set of its own."""
+def _details(working: Working, edges: Edges, kept: Ids, conditioned: Ids, takes_given: bool) -> Details:
     model = working.model
-    all_given = sets.union(NO_IDS if conditioned is None else conditioned, *map(ids_of, working.conditioned))
-    conditions = conditioned is not None or len(all_given) > 0
+    all_given = sets.union(conditioned, *map(ids_of, working.conditioned))
+    conditions = takes_given or len(all_given) > 0
     found = carried(model, kept, working.outcome(edges, kept), all_given if conditions else None)
     return found._replace(facts=_facts_among(model, kept)) if model.facts else found
 

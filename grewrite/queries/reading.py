@@ -134,16 +134,19 @@ def _takes_every_bare_graph(step: Admit, letters: tuple[int, ...]) -> bool:
     return any(set(letters) <= set(row.letters) and set(row.shapes) <= {"lines apart"} for row in rows)
 
 
-def admitted(graph: AnyGraph, step: Admit, query: str, are_equal: Callable[..., bool] | None = None) -> AnyGraph:
+def _never_equal(*_: object) -> bool:
+    """Outside a run there are no sets to compare, so an option with an `if` does not apply."""
+    return False
+
+
+def admitted(graph: AnyGraph, step: Admit, query: str, are_equal: Callable[..., bool] = _never_equal) -> AnyGraph:
     """The graph that the rules are to run on. `are_equal` compares the sets of an option's `if`."""
     is_bare = not (graph.details.kind or graph.details.source)
     if is_bare and _takes_every_bare_graph(step, graph.edge_table.letters):
         return graph
     if step in graph.memo:
         return graph.memo[step] or graph
-    options = [
-        option for option in step.options if not option.condition or (are_equal and are_equal(*option.condition))
-    ]
+    options = [option for option in step.options if not option.condition or are_equal(*option.condition)]
     if options and all(option.causal for option in options) and not is_causal(graph):
         advice = "its edges do not stand for causes; ask it of a DAG or an ADMG"
         if kind_named(graph.kind).criterion == "sigma":

@@ -13,7 +13,7 @@ from grewrite.formats.tables import records
 from grewrite.graph.kinds import kind_named
 from grewrite.graph.marks import SPELLING
 from grewrite.graph.mixed import MixedGraph, edge_text
-from grewrite.graph.results import LongReport, NodeSet, Report, fact_line, names_text, set_text
+from grewrite.graph.results import NodeSet, Report, fact_line, names_text, set_text
 from grewrite.queries import meaning
 from grewrite.script.answers import Answer, set_words
 
@@ -129,7 +129,7 @@ def json_line(answer: Answer) -> Iterator[str]:
     if isinstance(value, MixedGraph):
         data = saved.graph_data(value)
     elif isinstance(value, Report):
-        data = value.streamed_data() if isinstance(value, LongReport) else value.data()
+        data = value.streamed_data()
     else:
         data = {"value": list(map(str, value)) if isinstance(value, NodeSet) else value}
     if answer.notes:

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from grewrite.base import limits
 from grewrite.base.threads import cores, equal_part, in_parallel, share_out
-from grewrite.engine.formula import lookup
 from grewrite.engine.walks.automaton import Automaton
 from grewrite.engine.walks.condensing_loops import (
     FRAME_WIDTH,
@@ -25,7 +24,7 @@ from grewrite.engine.walks.condensing_loops import (
 )
 from grewrite.engine.walks.ground import THREAD_STEPS, Ground, Places
 from grewrite.graph.marks import is_symmetric
-from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, Piece, SparseRows, ranks, words_for
+from grewrite.graph.pairs import NO_IDS, BitRows, Ids, Pairs, Piece, SparseRows, mask_of, ranks, words_for
 
 _WORDS_PER_LIST_STEP = 12  # ORing this many words costs about as much as merging one member of a list
 _FEW_WORDS = 32  # rows this short are always bits, and longer ones too while there are few tokens
@@ -51,9 +50,9 @@ class _Condensed:
         self._is_symmetric, self._flipped = is_symmetric, flipped
         index = ground.index
         sources, self._rows = ground.members(automaton.first_classes)
-        _, self._columns = ground.members(automaton.last_classes)
-        is_column = lookup(automaton.last_classes).take(ground.classes)
-        column, self._width = ranks(is_column), len(self._columns)
+        columns, self._columns = ground.members(automaton.last_classes)
+        is_column = mask_of(columns, index.size)
+        column, self._width = ranks(is_column), len(columns)
         # The column that each row must be without, or -1.
         self._own = np.where(is_column[sources] & (not ground.keeps_loops), column[sources], np.int32(-1))
 
@@ -143,13 +142,14 @@ class _Condensed:
         threads = cores() if steps > THREAD_STEPS else 1
 
         def piece(part: int) -> Piece:
-            first, last, _ = equal_part(len(self._rows), part, threads).indices(len(self._rows))
-            bounds = sources.bounds[first : last + 1]
+            stretch = equal_part(len(self._rows), part, threads)
+            rows, own = self._rows[stretch], self._own[stretch]
+            bounds = sources.bounds[stretch.start : stretch.stop + 1]
             most = int(steps_before[bounds[-1]] - steps_before[bounds[0]])
-            out = Lists(_ids(last - first), _ids(last - first), _ids(most + 1))
-            own, taken = self._own[first:last], np.zeros(width, np.int32)
+            out = Lists(_ids(len(rows)), _ids(len(rows)), _ids(most + 1))
+            taken = np.zeros(width, np.int32)
             used = merge_lists(most, Items(bounds, sources.tokens), width, own, shared, taken, out, most)
-            return self._rows[first:last], out.lengths, out.members[:used]
+            return rows, out.lengths, out.members[:used]
 
-        rows = SparseRows(in_parallel(piece, threads), self._columns, self._is_symmetric)
-        return rows.transposed() if self._flipped else rows
+        found = SparseRows(in_parallel(piece, threads), self._columns, self._is_symmetric)
+        return found.transposed() if self._flipped else found

@@ -51,9 +51,13 @@ class Ground:
         self.classes = classes_of(sets, state.sets, state.size)
         self._new_id, counts = np.empty(state.size, np.int32), np.zeros(1 << len(sets), np.int32)
         self.result_size = _survey(state.size, self.classes, state.mask(kept), counts, self._new_id)
-        self.new_id = self._new_id if self.result_size < state.size else None
         self._counts = counts.tolist()
         self.present = tuple(compress(count(), self._counts))  # the classes that have nodes
+
+    @property
+    def new_id(self) -> Ids | None:
+        """Each node's number in the result, unless all keep their own."""
+        return self._new_id if self.result_size < self.index.size else None
 
     def count(self, table: int) -> int:
         """How many nodes the classes have whose bits are set."""
